@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.21)
+project(randcore LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Link-time optimisation could move vector instructions into code that every CPU runs.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+
+# Packagers can set XSIMD_INCLUDE_DIR to use their own xsimd instead of pythran's copy.
+execute_process(
+  COMMAND "${Python_EXECUTABLE}" -c
+          "import importlib.util as u; print(u.find_spec('pythran').submodule_search_locations[0])"
+  OUTPUT_VARIABLE pythran_dir OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp HINTS "${pythran_dir}" NO_CACHE REQUIRED)
+
+include_directories(cpp)
+include_directories(SYSTEM "${XSIMD_INCLUDE_DIR}")
+
+# A seed gives the same bits everywhere only if the compiler never fuses a*b+c by itself.
+if(MSVC)
+  add_compile_options(/W3 /fp:precise)
+  set(avx2_flags /arch:AVX2)
+  set(avx512_flags /arch:AVX512)
+else()
+  add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno)
+  set(avx2_flags -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
+  set(avx512_flags ${avx2_flags} -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl)
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
+file(GLOB_RECURSE vector_sources CONFIGURE_DEPENDS cpp/*.simd.cpp)
+list(REMOVE_ITEM sources ${vector_sources})
+pybind11_add_module(_core NO_EXTRAS ${sources})
+install(TARGETS _core LIBRARY DESTINATION randcore)
+
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("
+  #if !defined(__x86_64__) && !defined(_M_X64)
+  #error
+  #endif
+  int main() {}" RANDCORE_X86)
+set(instruction_sets baseline)
+if(RANDCORE_X86)
+  list(APPEND instruction_sets avx2 avx512)
+endif()
+
+# Each *.simd.cpp is compiled once for each instruction set. The linker keeps the first copy of an
+# inline function that it meets, so the sets are linked after the common code, narrowest first.
+foreach(set IN LISTS instruction_sets)
+  add_library(${set} OBJECT ${vector_sources})
+  string(TOUPPER ${set} name)
+  target_compile_definitions(${set} PRIVATE RANDCORE_TARGET_${name})
+  target_compile_options(${set} PRIVATE ${${set}_flags})
+  target_link_libraries(_core PRIVATE $<TARGET_OBJECTS:${set}>)
+  add_dependencies(_core ${set})
+endforeach()
