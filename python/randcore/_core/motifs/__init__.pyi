@@ -1,0 +1,1 @@
+from . import discovery as discovery

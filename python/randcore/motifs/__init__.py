@@ -1,0 +1,9 @@
+"""Sequence motifs: find them, draw them, scan for them, read and write them."""
+
+import importlib
+
+
+def __getattr__(name: str) -> object:
+    if name == "find_motifs":
+        return importlib.import_module("randcore.motifs.discovery").find_motifs
+    raise AttributeError(f"module 'randcore.motifs' has no attribute {name!r}")

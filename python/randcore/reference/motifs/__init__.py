@@ -1,0 +1,1 @@
+"""Motif discovery and scanning in plain Python."""
