@@ -1,7 +1,113 @@
+#include <pybind11/stl.h>
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "bindings/bindings.hpp"
+#include "sequences/encode.hpp"
+#include "sequences/fasta.hpp"
+#include "sequences/rows.hpp"
 
 namespace randcore::bindings {
+namespace {
 
-void register_sequences(py::module_ /*module*/) {}
+// Python holds ASCII text as UTF-8 already, so these views copy nothing.
+using Texts = std::vector<std::string_view>;
+
+sequences::ByteTable byte_table(const Array<std::uint8_t>& table) {
+  if (table.size() != 256) throw std::invalid_argument("table must have 256 entries");
+  return view(table).first<256>();
+}
+
+// Gathers a file's records as columns of Python strings.
+class FastaColumns : public sequences::FastaSink {
+ public:
+  void header(std::string_view name, std::string_view description) override {
+    end_record();
+    const py::str text(description);
+    descriptions_.append(text);
+    names_.append(name.size() == description.size() ? text : py::str(name));
+    sequence_ = py::str();
+  }
+
+  // Appending to a string that has one owner grows it in place, so a genome is held only once.
+  void letters(std::string_view letters) override {
+    const py::str more(letters);
+    PyObject* grown = sequence_.release().ptr();
+    PyUnicode_Append(&grown, more.ptr());
+    if (grown == nullptr) throw py::error_already_set();
+    sequence_ = py::reinterpret_steal<py::object>(grown);
+  }
+
+  void first_sighting(char letter, std::int64_t line) override {
+    sightings_.append(py::make_tuple(names_.size() - 1, letter, line));
+  }
+
+  py::tuple finish() {
+    end_record();
+    return py::make_tuple(names_, descriptions_, sequences_, sightings_);
+  }
+
+ private:
+  void end_record() {
+    if (sequence_) sequences_.append(sequence_);
+  }
+
+  py::list names_, descriptions_, sequences_, sightings_;
+  py::object sequence_;
+};
+
+py::tuple parse_fasta(const py::iterable& chunks) {
+  FastaColumns columns;
+  sequences::FastaParser parser(columns);
+  for (const auto chunk : chunks) parser.feed(chunk.cast<std::string_view>());
+  parser.finish();
+  return columns.finish();
+}
+
+std::string format_rows(const py::list& columns, int digits) {
+  std::vector<sequences::Column> views;
+  for (const auto column : columns) {
+    if (py::isinstance<Array<std::int64_t>>(column)) {
+      views.emplace_back(view(column.cast<Array<std::int64_t>>()));
+    } else if (py::isinstance<Array<double>>(column)) {
+      views.emplace_back(view(column.cast<Array<double>>()));
+    } else {
+      views.emplace_back(column.cast<Texts>());
+    }
+  }
+  return sequences::format_rows(views, digits);
+}
+
+}  // namespace
+
+void register_sequences(py::module_ module) {
+  module.attr("STRAY") = sequences::kStray;
+  module.def("parse_fasta", &parse_fasta);
+  module.def("format_rows", &format_rows);
+  module.def("count_bytes", [](const Texts& texts) {
+    const auto counts = without_gil([&] { return sequences::count_bytes(texts); });
+    return Array<std::int64_t>(counts.size(), counts.data());
+  });
+  module.def("translate", [](const Texts& texts, const Array<std::uint8_t>& table) {
+    std::size_t size = 0;
+    for (const auto text : texts) size += text.size();
+    Array<std::uint8_t> codes(static_cast<py::ssize_t>(size));
+    const auto out = mutable_view(codes);
+    const auto bytes = byte_table(table);
+    const auto good = without_gil([&] { return sequences::translate(texts, bytes, out); });
+    return py::make_tuple(codes, good);
+  });
+  module.def("sum_by_text", [](const Texts& texts, const Array<std::uint8_t>& table) {
+    Array<std::int64_t> sums(static_cast<py::ssize_t>(texts.size()));
+    const auto out = mutable_view(sums);
+    const auto bytes = byte_table(table);
+    without_gil([&] { sequences::sum_by_text(texts, bytes, out); });
+    return sums;
+  });
+}
 
 }  // namespace randcore::bindings
