@@ -1,0 +1,3 @@
+from collections.abc import Callable
+
+def set_listener(listener: Callable[[int], None], /) -> None: ...

@@ -1,0 +1,148 @@
+"""Running a job's pieces inline, on threads or on an executor."""
+
+import math
+import os
+import queue
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from typing import Any, TypeAlias, TypeVar
+
+from randcore import _checks
+from randcore.jobs.tracking import Job, Piece, in_parallel_job
+
+Workers: TypeAlias = int | Executor | None
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_SECONDS_WORTH_THREADS = 0.002
+_SECONDS_BETWEEN_LOOKS = 0.05
+_SECONDS_TO_UNWIND = 0.5
+
+
+def run(
+    task: Callable[[Item], Result],
+    pieces: Iterable[Item],
+    *,
+    workers: Workers = None,
+    seconds: float = math.inf,
+    sizes: Iterable[float] | None = None,
+    label: str = "",
+    unit: str = "pieces",
+) -> list[Result]:
+    """Return ``[task(piece) for piece in pieces]``, with workers, a progress bar and Ctrl-C.
+
+    An exception in one piece, or Ctrl-C, stops the others at their next checkpoint and reaches
+    the caller. Pieces start in order, and cost some 20 microseconds each on threads, so batch
+    tiny ones.
+
+    Parameters
+    ----------
+    task : callable
+        For an executor with processes, it, the pieces and the results must pickle: use a
+        module's function or a `functools.partial` of one. It is sent with every piece, so large
+        data belongs in the pieces. It must return its result, not write it to a shared array.
+    pieces : iterable
+    workers : int or concurrent.futures.Executor, optional
+        The user's `workers=`. The default is every usable core, or one thread if the job is
+        small or is itself inside a parallel job.
+    seconds : float
+        A rough guess at the whole job's time on one core. Below 2 ms the default is one thread,
+        so pass 0 when `task` calls a user's own function.
+    sizes : iterable of numbers, optional
+        Each piece's work, in the units of its checkpoints. A piece that reports less is made up
+        when it ends, and one that reports more is capped. By default the bar counts pieces.
+    label, unit : str
+        The words on the bar.
+
+    Examples
+    --------
+    >>> run(sum, rc.jobs.split(10, 4), workers=2)
+    [6, 22, 17]
+    """
+    items = list(pieces)
+    shares = None if sizes is None else list(sizes)
+    if shares is not None and len(shares) != len(items):
+        raise ValueError(f"sizes has {len(shares)} entries, but there are {len(items)} pieces")
+    threads = 0 if isinstance(workers, Executor) else thread_count(workers, seconds)
+    job = Job(len(items) if shares is None else sum(shares), label, unit)
+    try:
+        if isinstance(workers, Executor):
+            return _run_on(workers, task, items, shares, job)
+        if min(threads, len(items)) <= 1:
+            return _run_inline(task, items, shares, job)
+        pool = ThreadPoolExecutor(threads, thread_name_prefix="randcore")
+        try:
+            return _run_on(pool, task, items, shares, job)
+        finally:
+            pool.shutdown(wait=False)
+    finally:
+        job.close()
+
+
+def thread_count(workers: Workers = None, seconds: float = math.inf) -> int:
+    """Return how many threads `run` may use for `workers`; an executor counts as every core."""
+    if workers is None and (seconds < _SECONDS_WORTH_THREADS or in_parallel_job()):
+        return 1
+    if workers is None or isinstance(workers, Executor):
+        affinity = getattr(os, "sched_getaffinity", None)
+        return len(affinity(0)) if affinity else os.cpu_count() or 1
+    if isinstance(workers, bool) or not hasattr(workers, "__index__"):
+        raise TypeError(
+            f"workers is {workers!r}, but must be a number of threads or a "
+            "concurrent.futures.Executor, such as a Dask client's get_executor()"
+        )
+    return _checks.integer("workers", workers, low=1)
+
+
+def _run_piece(
+    task: Callable[[Item], Result], item: Item, job: Job, size: float
+) -> tuple[Result, float]:
+    """Return the piece's result, and how much of its `size` the caller's job has heard of."""
+    piece = Piece(job, size)
+    with piece:
+        piece.advance(0)
+        result = task(item)
+    return result, 0 if job.remote else size - piece.left
+
+
+def _run_inline(
+    task: Callable[[Item], Result], items: list[Item], shares: Sequence[float] | None, job: Job
+) -> list[Result]:
+    results = []
+    for index, item in enumerate(items):
+        result, reported = _run_piece(task, item, job, shares[index] if shares else 0)
+        job.advance(shares[index] - reported if shares else 1)
+        results.append(result)
+    return results
+
+
+def _run_on(
+    executor: Executor,
+    task: Callable[[Item], Result],
+    items: list[Item],
+    shares: Sequence[float] | None,
+    job: Job,
+) -> list[Result]:
+    job.parallel = True
+    finished: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
+    pending: dict[Future[Any], int] = {}
+    results: list[Any] = [None] * len(items)
+    try:
+        for index, item in enumerate(items):
+            future = executor.submit(_run_piece, task, item, job, shares[index] if shares else 0)
+            pending[future] = index
+            future.add_done_callback(finished.put)
+        while pending:
+            try:
+                future = finished.get(timeout=_SECONDS_BETWEEN_LOOKS)
+            except queue.Empty:
+                job.advance(0)
+                continue
+            index = pending.pop(future)
+            results[index], reported = future.result()
+            job.advance(shares[index] - reported if shares else 1)
+    except BaseException:
+        job.stopped = True
+        wait([future for future in pending if not future.cancel()], _SECONDS_TO_UNWIND)
+        raise
+    return results
