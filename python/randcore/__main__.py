@@ -1,0 +1,7 @@
+"""`python -m randcore` is the `randcore` command."""
+
+import sys
+
+from randcore.cli import main
+
+sys.exit(main())

@@ -1,0 +1,93 @@
+"""The `randcore` command.
+
+Each command is a module here with `add_arguments(parser)` and `run(arguments)`, imported only when
+it is called; its docstring is its help. It raises ValueError for a user's mistake and calls
+`warnings.warn` for a doubt, and `main` turns either into one line on standard error.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from randcore.cli.options import check_outputs
+
+COMMANDS = {
+    "segment": "find where the composition of a sequence, or the level of a track, changes",
+    "motifs": "discover motifs that a set of sequences share",
+    "scan": "find every match to known motifs",
+}
+
+# A shell reports death by a signal as 128 plus its number.
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line `argv`, by default the process's own, and return its exit status."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
+            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        _say("interrupted")
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would flush again at exit, and fail.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
+        _say(f"error: {_describe(error)}")
+        return 1
+    return 0
+
+
+def _run(argv: list[str]) -> None:
+    parser = _Parser(prog="randcore", description="Likelihood inference on biological sequences.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary)
+        if argv[:1] == [name]:
+            command = importlib.import_module(f"randcore.cli.{name}")
+            subparser.description = command.__doc__
+            command.add_arguments(subparser)
+    arguments = parser.parse_args(argv or ["--help"])
+    check_outputs(arguments)
+    command.run(arguments)
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, **options)
+
+    def error(self, message: str) -> NoReturn:
+        _say(f"error: {message} (see '{self.prog} --help')")
+        sys.exit(2)
+
+
+class _Version(argparse.Action):
+    """Looks the version up only when asked, since that is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> NoReturn:
+        from importlib.metadata import version
+
+        print("randcore", version("randcore"))
+        parser.exit()
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    if isinstance(error, OSError) and error.filename is not None:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
+
+
+def _say(message: str) -> None:
+    print("randcore:", *message.splitlines(), file=sys.stderr)
