@@ -2,6 +2,12 @@
 
 import importlib
 
+from randcore.motifs._hits import Hits
+from randcore.motifs._motif import SITE, Motif
+from randcore.motifs._scan import scan
+
+__all__ = ["SITE", "Hits", "Motif", "scan"]
+
 
 def __getattr__(name: str) -> object:
     if name == "find_motifs":

@@ -1,0 +1,57 @@
+#include "motifs/score_tail.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+
+#include "jobs/checkpoint.hpp"
+
+namespace randcore::motifs {
+namespace {
+
+constexpr std::size_t kFirstBound = 1024;
+
+// A chance that equals the threshold must pass, whichever way its sum was rounded.
+constexpr double kTolerance = 1e-9;
+
+std::size_t worst(std::span<const std::int32_t> column) {
+  return static_cast<std::size_t>(*std::max_element(column.begin(), column.end()));
+}
+
+// The chance of each total penalty that is possible and below `bound`.
+std::vector<double> convolve(const Penalties& penalties, std::span<const double> background,
+                             std::size_t bound) {
+  std::vector<double> chances{1.0};
+  std::vector<double> next;
+  for (std::size_t index = 0; index < penalties.width(); ++index) {
+    const auto column = penalties.column(index);
+    next.assign(std::min(chances.size() + worst(column), bound), 0.0);
+    for (std::size_t letter = 0; letter < column.size(); ++letter) {
+      const auto shift = static_cast<std::size_t>(column[letter]);
+      const std::size_t end = std::min(chances.size() + shift, next.size());
+      const double frequency = background[letter];
+      for (std::size_t k = shift; k < end; ++k) next[k] += frequency * chances[k - shift];
+    }
+    chances.swap(next);
+    jobs::checkpoint();
+  }
+  return chances;
+}
+
+}  // namespace
+
+std::vector<double> score_tail(const Penalties& penalties, std::span<const double> background,
+                               double p_value) {
+  const double threshold = p_value * (1 + kTolerance);
+  for (std::size_t bound = kFirstBound;; bound *= 2) {
+    std::vector<double> tail = convolve(penalties, background, bound);
+    std::partial_sum(tail.begin(), tail.end(), tail.begin());
+    if (tail.back() > threshold || tail.size() < bound) {
+      tail.erase(std::upper_bound(tail.begin(), tail.end(), threshold), tail.end());
+      for (double& chance : tail) chance = std::min(chance, 1.0);
+      return tail;
+    }
+  }
+}
+
+}  // namespace randcore::motifs
