@@ -5,8 +5,9 @@ import importlib
 from randcore.motifs._hits import Hits
 from randcore.motifs._motif import SITE, Motif
 from randcore.motifs._scan import scan
+from randcore.motifs.formats import read_motifs, write_motifs
 
-__all__ = ["SITE", "Hits", "Motif", "scan"]
+__all__ = ["SITE", "Hits", "Motif", "read_motifs", "scan", "write_motifs"]
 
 
 def __getattr__(name: str) -> object:

@@ -157,7 +157,8 @@ class Motif:
     @property
     def probabilities(self) -> NDArray[np.float64]:
         """Each position's counts divided by their total, with no pseudocount."""
-        return self.counts / self.counts.sum(axis=1, keepdims=True)
+        totals: NDArray[np.float64] = self.counts.sum(axis=1, keepdims=True)
+        return self.counts / totals
 
     @property
     def information_content(self) -> NDArray[np.float64]:

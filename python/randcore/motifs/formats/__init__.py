@@ -1,0 +1,89 @@
+"""Reading and writing motif files."""
+
+from collections.abc import Iterable
+
+from randcore._checks import one_of
+from randcore.motifs._motif import Motif, as_motifs
+from randcore.motifs.formats import meme, tables, transfac
+from randcore.motifs.formats.lines import FormatError, Line
+from randcore.sequences import File, open_output, open_text, source_name
+
+READ_FORMATS = ("meme", "jaspar", "pfm", "transfac", "homer")
+_WRITERS = {"meme": meme.write, "jaspar": tables.write_jaspar}
+# What a spreadsheet leaves of an empty row or of empty cells, and the mark of a joined file.
+_PADDING = " \t\r\n,;\ufeff\xa0"
+
+
+def read_motifs(path: File, format: str | None = None) -> list[Motif]:
+    r"""Read every motif of a MEME, JASPAR, plain PFM, TRANSFAC or HOMER file.
+
+    Parameters
+    ----------
+    path : str, path or open file
+        Plain or compressed; "-" is standard input.
+    format : {"meme", "jaspar", "pfm", "transfac", "homer"}, optional
+        By default the content decides. "meme" is the minimal format or MEME's full text output.
+
+    Returns
+    -------
+    list of Motif
+        A motif without a name in the file is named for its consensus.
+
+    Examples
+    --------
+    >>> import io
+    >>> text = ">M1 TATA\nA [0 9 0 8]\nC [1 0 0 0]\nG [0 0 0 0]\nT [8 0 9 1]\n"
+    >>> rc.read_motifs(io.StringIO(text))
+    [<Motif 'M1': TATA, dna, width 4, 9 sites, 7.0 bits>]
+    """
+    if format is not None:
+        format = one_of("format", format, READ_FORMATS)
+    with open_text(path) as file:
+        numbered = (Line(number, text.strip(_PADDING)) for number, text in enumerate(file, 1))
+        lines = [line for line in numbered if line.text and not line.text.startswith("#")]
+    try:
+        motifs = _parse(lines, format)
+    except FormatError as error:
+        raise ValueError(f"{source_name(path)}, {error}") from None
+    if not motifs:
+        kinds = format or f"{', '.join(READ_FORMATS[:-1])} or {READ_FORMATS[-1]}"
+        cause = f"up to its end at line {lines[-1].number}" if lines else "it is empty"
+        raise ValueError(f"{source_name(path)} has no motif in {kinds} format ({cause})")
+    return motifs
+
+
+def write_motifs(motifs: Motif | Iterable[Motif], path: File, format: str = "meme") -> None:
+    """Write motifs in MEME's minimal format or in JASPAR's.
+
+    Parameters
+    ----------
+    motifs : Motif, or list of them
+        White space in a name becomes "_", since both formats end the name there.
+    path : str, path or open file
+        "-" is standard output. An existing file is replaced only by a complete new one.
+    format : {"meme", "jaspar"}
+        MEME's keeps probabilities, the number of sites, the p-value and the first motif's
+        background. JASPAR's keeps the counts.
+
+    Examples
+    --------
+    >>> rc.write_motifs(rc.Motif.from_sites(["TATA", "TATT"], "box"), "-", format="jaspar")
+    >box
+    A  [      0      2      0      1 ]
+    C  [      0      0      0      0 ]
+    G  [      0      0      0      0 ]
+    T  [      2      0      2      1 ]
+    """
+    lines = list(_WRITERS[one_of("format", format, _WRITERS)](as_motifs(motifs)))
+    with open_output(path) as file:
+        file.write("\n".join(lines) + "\n")
+
+
+def _parse(lines: list[Line], format: str | None) -> list[Motif]:
+    for name, module in (("meme", meme), ("transfac", transfac)):
+        if format == name or (
+            format is None and any(module.SIGNATURE.match(line.text) for line in lines)
+        ):
+            motifs: list[Motif] = module.read(lines)
+            return motifs
+    return tables.read(lines, format)

@@ -1,0 +1,105 @@
+"""What the readers share: numbered lines, rows of numbers, and errors that name the line."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from randcore.motifs._motif import ROUNDING, Motif
+
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"\d,\d")
+_SEPARATORS = str.maketrans(',;|"', "    ")
+TRUNCATED = "is the file truncated?"
+
+
+class FormatError(ValueError):
+    """A fault at one line of a motif file."""
+
+
+class Line(NamedTuple):
+    """A line that is not blank, without the white space around it."""
+
+    number: int
+    text: str
+
+    def error(self, cause: str) -> FormatError:
+        """Return the exception for a fault on this line."""
+        return FormatError(f"line {self.number}: {cause}")
+
+    def words(self) -> list[str]:
+        """Split at white space, or at the separators of a spreadsheet."""
+        return self.text.translate(_SEPARATORS).split()
+
+    def numbers(self, words: Sequence[str]) -> list[float]:
+        """Return some of this line's words as counts or probabilities."""
+        if _DECIMAL_COMMA.search(self.text) and re.search(r"\d(\s+|\s*;\s*)\d", self.text):
+            raise self.error("has commas within numbers; write 1234.5, with a decimal point")
+        values = []
+        for word in words:
+            if not is_number(word) or math.isinf(value := float(word)):
+                raise self.error(f"{word[:40]!r} is not a number")
+            if value < 0:
+                raise self.error(
+                    f"{word} is negative, but a motif needs counts or probabilities, not log odds"
+                )
+            values.append(value)
+        return values
+
+
+class Row(NamedTuple):
+    """The numbers on one line of a matrix."""
+
+    line: Line
+    values: list[float]
+
+
+def is_number(word: str) -> bool:
+    """Tell whether `word` is a decimal number."""
+    return _NUMBER.fullmatch(word) is not None
+
+
+def by_position(rows: Sequence[Row], letters: int) -> NDArray[np.float64]:
+    """Return the matrix of lines that each hold one position."""
+    for line, values in rows:
+        if len(values) != letters:
+            hint = f"; {TRUNCATED}" if len(values) < letters and line is rows[-1].line else ""
+            raise line.error(f"has {len(values)} numbers, but there are {letters} letters{hint}")
+        if not any(values):
+            raise line.error("every count is zero, but each position needs a letter")
+    return np.array([row.values for row in rows])
+
+
+def check_probabilities(rows: Sequence[Row]) -> None:
+    """Raise unless each row sums to 1."""
+    for line, values in rows:
+        if abs(sum(values) - 1) > ROUNDING:
+            hint = f"; {TRUNCATED}" if sum(values) < 1 and line is rows[-1].line else ""
+            raise line.error(f"the probabilities sum to {sum(values):.3g}, not 1{hint}")
+
+
+def make_motif(line: Line, counts: NDArray[np.float64], name: str, **fields: Any) -> Motif:
+    """Return a Motif, and blame `line` for whatever it refuses."""
+    try:
+        return Motif(counts, name, **fields)
+    except ValueError as error:
+        raise line.error(str(error)) from None
+
+
+def sections(lines: Sequence[Line], opening: re.Pattern[str]) -> list[list[Line]]:
+    """Cut before each line that matches `opening`. The first part, maybe empty, precedes all."""
+    parts: list[list[Line]] = [[]]
+    for line in lines:
+        if opening.match(line.text):
+            parts.append([])
+        parts[-1].append(line)
+    return parts
+
+
+def heading(motif: Motif) -> list[str]:
+    """Return the motif's name as one word, and its description, if any, on one line."""
+    name = "_".join(motif.name.split()) or motif.consensus
+    return [name, " ".join(motif.description.split())] if motif.description.strip() else [name]
