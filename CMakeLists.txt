@@ -32,6 +32,10 @@ else()
   add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno)
   set(avx2_flags -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
   set(avx512_flags ${avx2_flags} -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC 12's own AVX-512 header sets off these warnings.
+    list(APPEND avx512_flags -Wno-uninitialized -Wno-maybe-uninitialized)
+  endif()
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)

@@ -19,6 +19,10 @@ void register_sequences(py::module_ module);
 void register_segmentation(py::module_ module);
 void register_hmm(py::module_ module);
 void register_motifs(py::module_ module);
+void register_sampling(py::module_ module);
+void register_likelihood(py::module_ module);
+void register_resampling(py::module_ module);
+void register_simulate(py::module_ module);
 
 // A contiguous array. An argument that is written to needs py::arg().noconvert(), or a copy of it
 // may be filled instead.

@@ -9,4 +9,8 @@ PYBIND11_MODULE(_core, module) {
   register_segmentation(module.def_submodule("segmentation"));
   register_hmm(module.def_submodule("hmm"));
   register_motifs(module.def_submodule("motifs"));
+  register_sampling(module.def_submodule("sampling"));
+  register_likelihood(module.def_submodule("likelihood"));
+  register_resampling(module.def_submodule("resampling"));
+  register_simulate(module.def_submodule("simulate"));
 }

@@ -21,6 +21,10 @@ _AREAS = {
     "segmentation": ("change_profile", "segment"),
     "hmm": ("HMM", "fit_hmm"),
     "motifs": ("Motif", "find_motifs", "read_motifs", "scan", "write_motifs"),
+    "sampling": ("InverseSampler", "RejectionSampler", "metropolis"),
+    "likelihood": ("fit", "maximize_likelihood"),
+    "resampling": ("bootstrap", "monte_carlo_test", "permutation_test", "replicate"),
+    "simulate": (),
     "reference": (),
 }
 

@@ -1,7 +1,11 @@
 from . import hmm as hmm
 from . import jobs as jobs
+from . import likelihood as likelihood
 from . import motifs as motifs
 from . import random as random
+from . import resampling as resampling
+from . import sampling as sampling
 from . import segmentation as segmentation
 from . import sequences as sequences
 from . import simd as simd
+from . import simulate as simulate

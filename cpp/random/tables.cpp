@@ -1,0 +1,135 @@
+#include "random/tables.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace randcore::random {
+namespace {
+
+// A sum that also keeps what rounding took from it (Knuth's two-sum).
+struct CompensatedSum {
+  double high = 0;
+  double low = 0;
+
+  void add(double term) {
+    const double sum = high + term;
+    const double added = sum - high;
+    low += (high - (sum - added)) + (term - added);
+    high = sum;
+  }
+};
+
+// The weights' sum, after scaling by a power of two that keeps it from overflow and underflow.
+struct ScaledTotal {
+  double scale;
+  CompensatedSum sum;
+
+  explicit ScaledTotal(std::span<const double> weights)
+      : scale(std::ldexp(1.0, std::clamp(-std::ilogb(std::ranges::max(weights)), -1000, 1000))) {
+    for (const double weight : weights) sum.add(weight * scale);
+  }
+};
+
+}  // namespace
+
+std::vector<double> probabilities(std::span<const double> weights) {
+  const ScaledTotal total(weights);
+  std::vector<double> shares(weights.begin(), weights.end());
+  for (double& share : shares) share = share * total.scale / (total.sum.high + total.sum.low);
+  return shares;
+}
+
+std::vector<double> cumulative_probabilities(std::span<const double> weights) {
+  const ScaledTotal total(weights);
+  const double reciprocal = 1 / total.sum.high;
+  std::vector<double> shares(weights.size());
+  CompensatedSum sum;
+  double previous = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    sum.add(weights[i] * total.scale);
+    const double rough = sum.high * reciprocal;
+    const double rest =
+        std::fma(-rough, total.sum.high, sum.high) + (sum.low - rough * total.sum.low);
+    shares[i] = previous = std::max(previous, rough + rest * reciprocal);
+  }
+  return shares;
+}
+
+AliasTable::AliasTable(std::span<const double> probabilities) : cells_(probabilities.size()) {
+  // `order` lists the underfull cells from its front and the others from its back. Each cell in
+  // turn is topped up from the first donor, and a donor that becomes underfull waits for its turn.
+  const std::size_t n = cells_.size();
+  std::vector<std::uint32_t> order(n);
+  std::size_t underfull = 0;
+  std::size_t donor = n;
+  for (std::uint32_t i = 0; i < n; ++i) {
+    cells_[i] = {probabilities[i] * static_cast<double>(n), i};
+    order[cells_[i].threshold < 1 ? underfull++ : --donor] = i;
+  }
+  for (std::size_t turn = 0; turn < donor && donor < n; ++turn) {
+    Cell& taker = cells_[order[turn]];
+    Cell& giver = cells_[order[donor]];
+    taker.alias = order[donor];
+    giver.threshold += taker.threshold - 1;
+    if (giver.threshold < 1) ++donor;
+  }
+  for (std::size_t i = 0; i < n; ++i) cells_[i].threshold += static_cast<double>(i);
+}
+
+void AliasTable::sample(Engine& engine, std::span<std::int64_t> indices) const {
+  const auto n = static_cast<double>(cells_.size());
+  from_uniforms(engine, indices, [&](std::span<double> uniforms, std::span<std::int64_t> part) {
+    for (std::size_t i = 0; i < part.size(); ++i) {
+      const double scaled = n * uniforms[i];
+      const auto own = static_cast<std::int64_t>(scaled);
+      const Cell cell = cells_[own];
+      // A mask, because a branch here cannot be predicted.
+      const std::int64_t stay = -static_cast<std::int64_t>(scaled < cell.threshold);
+      part[i] = cell.alias ^ ((cell.alias ^ own) & stay);
+    }
+  });
+}
+
+InverseTable::InverseTable(std::vector<double> cumulative, std::size_t draws)
+    : cumulative_(std::move(cumulative)) {
+  // Several cells a value leave most cells with no boundary inside, while they fit in the cache.
+  const std::size_t n = cumulative_.size();
+  const std::size_t wanted =
+      std::clamp<std::size_t>(8 * n, 1024, std::max<std::size_t>(n, 1 << 16));
+  const std::size_t cells = std::bit_ceil(std::min(wanted, draws));
+  cells_ = static_cast<double>(cells);
+
+  // guide_[k] counts the cumulatives that are below k / cells, or are 0.
+  guide_.assign(cells + 2, 0);
+  for (std::uint32_t i = 0; i + 1 < n; ++i) {
+    const double share = std::min(cumulative_[i], 1.0);
+    guide_[share == 0 ? 0 : static_cast<std::int64_t>(share * cells_) + 1] = i + 1;
+  }
+  std::inclusive_scan(guide_.begin(), guide_.end(), guide_.begin(),
+                      [](std::uint32_t a, std::uint32_t b) { return std::max(a, b); });
+}
+
+inline std::int64_t InverseTable::find(double level) const {
+  const auto cell = static_cast<std::int64_t>(level * cells_);
+  const double* const first = cumulative_.data();
+  std::int64_t index = guide_[cell];
+  index += static_cast<std::int64_t>(level > first[index]);
+  if (level <= first[index]) return index;
+  return std::lower_bound(first + index + 1, first + guide_[cell + 1], level) - first;
+}
+
+void InverseTable::quantiles(std::span<const double> levels,
+                             std::span<std::int64_t> indices) const {
+  for (std::size_t i = 0; i < indices.size(); ++i) indices[i] = find(levels[i]);
+}
+
+void InverseTable::sample(Engine& engine, std::span<std::int64_t> indices) const {
+  from_uniforms(engine, indices, [&](std::span<double> uniforms, std::span<std::int64_t> part) {
+    for (std::size_t i = 0; i < part.size(); ++i) part[i] = find(above_zero(uniforms[i]));
+  });
+}
+
+}  // namespace randcore::random

@@ -1,0 +1,59 @@
+// Two ways to draw index i with probability weight[i] / sum(weight), from one uniform a draw.
+// Weights are finite and not negative, at least one is positive, and there are under 2^31.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "random/engine.hpp"
+
+namespace randcore::random {
+
+// Each weight's share of their sum, which itself may be too large for a double.
+std::vector<double> probabilities(std::span<const double> weights);
+
+// The running shares: sums with twice a double's precision, divided and only then rounded. So ten
+// weights of 0.1 give exactly 1/10, 2/10, ..., 1.
+std::vector<double> cumulative_probabilities(std::span<const double> weights);
+
+// Walker's (1977) alias method. Built in O(n), in the order in which R builds it, so that RStream
+// can use it too; a draw takes O(1) time.
+class AliasTable {
+ public:
+  explicit AliasTable(std::span<const double> probabilities);
+
+  void sample(Engine& engine, std::span<std::int64_t> indices) const;
+
+ private:
+  // Cell i gives i where n U < threshold, and otherwise its alias.
+  struct Cell {
+    double threshold;
+    std::int64_t alias;
+  };
+  std::vector<Cell> cells_;
+};
+
+// Inversion: index i where cumulative[i - 1] < U <= cumulative[i]. A guide table (Chen and Asau
+// 1974) says where to start looking. Built in O(n); a draw takes O(1) time on average, and
+// O(log n) at worst.
+class InverseTable {
+ public:
+  // `cumulative` never falls, and ends at 1 or above. The guide is sized for about `draws` draws,
+  // which changes the speed and never the result.
+  explicit InverseTable(std::vector<double> cumulative, std::size_t draws = SIZE_MAX);
+
+  // For levels in [0, 1]. Level 0 gives the first index whose cumulative is positive.
+  void quantiles(std::span<const double> levels, std::span<std::int64_t> indices) const;
+  void sample(Engine& engine, std::span<std::int64_t> indices) const;
+
+ private:
+  [[nodiscard]] std::int64_t find(double level) const;
+
+  std::vector<double> cumulative_;
+  double cells_;                      // a power of two, so that level * cells_ is exact
+  std::vector<std::uint32_t> guide_;  // guide_[k] is the answer for the level k / cells_
+};
+
+}  // namespace randcore::random
