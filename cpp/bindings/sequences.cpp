@@ -63,7 +63,13 @@ class FastaColumns : public sequences::FastaSink {
 py::tuple parse_fasta(const py::iterable& chunks) {
   FastaColumns columns;
   sequences::FastaParser parser(columns);
-  for (const auto chunk : chunks) parser.feed(chunk.cast<std::string_view>());
+  for (const auto chunk : chunks) {
+    // A cast to string_view would keep every chunk alive until this call returns.
+    py::ssize_t size = 0;
+    const char* const text = PyUnicode_AsUTF8AndSize(chunk.ptr(), &size);
+    if (text == nullptr) throw py::error_already_set();
+    parser.feed({text, static_cast<std::size_t>(size)});
+  }
   parser.finish();
   return columns.finish();
 }

@@ -21,8 +21,8 @@ class FastaSink {
   // Continues the current record.
   virtual void letters(std::string_view letters) = 0;
 
-  // Tells where a letter first occurs in the file, so that an alphabet that refuses it later can
-  // name the line.
+  // Tells where a letter other than ACGTN first occurs in the file, so that an alphabet that
+  // refuses it later can name the line.
   virtual void first_sighting(char letter, std::int64_t line) = 0;
 };
 
@@ -31,22 +31,27 @@ class FastaParser {
  public:
   explicit FastaParser(FastaSink& sink) : sink_(sink) {}
 
-  // Takes UTF-8 text that ends at the end of a line.
-  void feed(std::string_view lines);
+  // Takes the next chunk of UTF-8 text, with any kind of line end.
+  void feed(std::string_view text);
 
-  void finish() const;
+  void finish();
 
  private:
+  void shorten_unfinished_line();
+  void parse_lines(std::string_view text);
   void parse_line(std::string_view line);
   void start_record(std::string_view header);
   void add_untidy_line(std::string_view line);
+  void add_letters(std::string_view letters);
+  void check_record() const;
   void flush();
   [[noreturn]] static void fail(std::int64_t line, const std::string& problem);
 
   FastaSink& sink_;
   std::array<std::uint8_t, 256> sighted_{};
-  std::string pending_;
-  std::int64_t line_ = 0;
+  std::string unfinished_;  // the start of a line that the next chunk continues
+  std::string pending_;     // letters that the sink has not had yet
+  std::int64_t line_ = 1;
   std::int64_t title_line_ = 0;   // the first line of text above the first header
   std::int64_t number_line_ = 0;  // the last line of this record that had a number
   bool in_record_ = false;

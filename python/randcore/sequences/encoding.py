@@ -113,7 +113,7 @@ def encode(
     chosen = chosen or infer_alphabet(given.texts)
     codes, good = _core.sequences.translate(given.texts, code_table(chosen, mask_lowercase))
     stray = good < codes.size
-    if alphabet is None and len(given.texts) > 1 and (stray or chosen == PROTEIN):
+    if alphabet is None and len(given.texts) > 1 and (stray or chosen != DNA):
         _refuse_mixture(given, np.diff(offsets), argument)
     if stray:
         index = int(np.searchsorted(offsets, good, side="right")) - 1

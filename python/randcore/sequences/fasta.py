@@ -28,12 +28,13 @@ def read_fasta(path: File) -> list[Record]:
     >>> rc.read_fasta(io.StringIO(">PHO5 promoter\n1 ACGTac\n7 gtNN\n"))
     [Record('PHO5', 'ACGTacgtNN', length=10)]
     """
-    with open_text(path) as file:
+    # The parser knows every kind of line end, and is quicker at them than Python.
+    with open_text(path, newline="\n") as file:
         return parse_fasta(read_chunks(file), source_name(path))
 
 
 def parse_fasta(chunks: Iterable[str], source: str) -> list[Record]:
-    """Return the records in `chunks` of whole lines; errors call them `source`."""
+    """Return the records in `chunks` of text; errors call them `source`."""
     try:
         names, descriptions, texts, sightings = _core.sequences.parse_fasta(chunks)
     except UnicodeError:

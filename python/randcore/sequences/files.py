@@ -26,17 +26,17 @@ def source_name(source: File) -> str:
 
 
 @contextmanager
-def open_text(source: File) -> Iterator[IO[str]]:
+def open_text(source: File, *, newline: str | None = None) -> Iterator[IO[str]]:
     """Open a path, "-" or an open file to read as UTF-8 text, whether compressed or not.
 
-    A byte-order mark is dropped, and every kind of line end reads as a newline. Damaged
-    compression and other encodings raise a ValueError that names the file. A file that was
-    already open is left open.
+    A byte-order mark is dropped, and every kind of line end reads as a newline unless
+    `newline` is given, as for `open`. Damaged compression and other encodings raise a ValueError
+    that names the file. A file that was already open is left open.
     """
     name = source_name(source)
     try:
         with ExitStack() as stack:
-            yield _as_text(source, stack)
+            yield _as_text(source, newline, stack)
     except UnicodeDecodeError as error:
         raise ValueError(f"{name} is not UTF-8 text; save it as plain text in UTF-8") from error
     except EOFError as error:
@@ -47,7 +47,7 @@ def open_text(source: File) -> Iterator[IO[str]]:
         raise ValueError(f"{name} is damaged, or not compressed as named: {error}") from error
 
 
-def _as_text(source: Any, stack: ExitStack) -> IO[str]:
+def _as_text(source: Any, newline: str | None, stack: ExitStack) -> IO[str]:
     if source == "-":
         source = getattr(sys.stdin, "buffer", sys.stdin)
     elif isinstance(source, str | os.PathLike):
@@ -56,15 +56,15 @@ def _as_text(source: Any, stack: ExitStack) -> IO[str]:
         raise TypeError(f"the input is {source!r:.60}, but must be a path or an open file")
     if isinstance(source.read(0), str):
         return cast(IO[str], source)
-    text = xopen(source, "rt", threads=0, encoding="utf-8-sig")
+    text = xopen(source, "rt", threads=0, encoding="utf-8-sig", newline=newline)
     stack.callback(text.detach if text.buffer is source else text.close)
     return text
 
 
 def read_chunks(file: IO[str]) -> Iterator[str]:
-    """Yield the text of `file` in pieces that each end at the end of a line."""
+    """Yield the text of `file` in pieces small enough to stay in the cache."""
     while chunk := file.read(_CHUNK):
-        yield chunk if chunk.endswith("\n") else chunk + file.readline()
+        yield chunk
 
 
 @contextmanager
@@ -88,10 +88,7 @@ def open_output(target: File, *, binary: bool = False) -> Iterator[IO[Any]]:
     if not isinstance(target, str | os.PathLike):
         if not hasattr(target, "write"):
             raise TypeError(f"the output is {target!r}, but must be a path or an open file")
-        if binary or not isinstance(target, io.RawIOBase | io.BufferedIOBase):
-            yield target
-        else:
-            yield cast(IO[str], codecs.getwriter("utf-8")(target))
+        yield target if binary else _text_writer(target)
         target.flush()
         return
     path = os.fspath(target)
@@ -103,6 +100,14 @@ def open_output(target: File, *, binary: bool = False) -> Iterator[IO[Any]]:
         nullcontext(file) if binary else io.TextIOWrapper(file, "utf-8", newline="\n") as output,
     ):
         yield output
+
+
+def _text_writer(file: Any) -> Any:
+    try:
+        file.write("")
+    except TypeError:
+        return codecs.getwriter("utf-8")(file)
+    return file
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 # A str, a record or a Biopython Seq; or a list, or a dict by name, of those.
 SequencesLike: TypeAlias = Any
 
-_FILE_NAME = re.compile(r".*\w\.(fa|fasta|fna|faa|fas|fsa|ffn|txt|seq)(\.(gz|bz2|xz|zst))?")
+_FILE_NAME = re.compile(r"\w\.(fa|fasta|fna|faa|fas|fsa|ffn|txt|seq)(\.(gz|bz2|xz|zst))?$")
 
 
 @dataclass(slots=True, repr=False)
@@ -29,7 +29,7 @@ class Record:
     name: str
     description: str
     sequence: str
-    # "genome.fa, line 7" for each letter whose first use in the file is in this record.
+    # "genome.fa, line 7" for each unusual letter whose first use in the file is in this record.
     _places: dict[str, str] | None = field(default=None, compare=False)
 
     def __len__(self) -> int:
@@ -69,10 +69,7 @@ def is_sequences(data: object) -> bool:
 def named_texts(sequences: SequencesLike, argument: str = "sequences") -> NamedTexts:
     """Return the names and texts of any accepted form of `sequences`; see `encode`."""
     single = _is_one(sequences)
-    if isinstance(sequences, os.PathLike) or _is_file_name(sequences):
-        raise TypeError(
-            f"{argument} is the file name {str(sequences)!r}; read it first with rc.read_fasta"
-        )
+    _refuse_file_name(sequences, argument)
     if not single and hasattr(sequences, "items"):
         pairs = list(sequences.items())
         names, items = [str(name) for name, _ in pairs], [item for _, item in pairs]
@@ -86,6 +83,7 @@ def named_texts(sequences: SequencesLike, argument: str = "sequences") -> NamedT
         )
     if not items:
         raise ValueError(f"{argument} is empty, but must hold at least one sequence")
+    _refuse_file_name(items[0], argument)
     names = [
         name or ("sequence" if single else f"sequence_{index}") for index, name in enumerate(names)
     ]
@@ -96,8 +94,12 @@ def named_texts(sequences: SequencesLike, argument: str = "sequences") -> NamedT
     return NamedTexts(_distinct(names), texts, items, single)
 
 
-def _is_file_name(item: object) -> bool:
-    return isinstance(item, str) and len(item) < 1000 and bool(_FILE_NAME.fullmatch(item))
+def _refuse_file_name(item: object, argument: str) -> None:
+    """Catch "genome.fa", which would otherwise pass for a protein with a gap."""
+    if isinstance(item, os.PathLike) or (isinstance(item, str) and _FILE_NAME.search(item[-12:])):
+        raise TypeError(
+            f"{argument} has the file name {str(item)!r}; read it first with rc.read_fasta"
+        )
 
 
 def _is_biopython(item: object, *class_names: str) -> bool:

@@ -15,10 +15,14 @@ from randcore.sequences.files import File, open_text, read_chunks, source_name
 
 Format = Literal["fasta", "bedgraph", "numbers"]
 
-_MISSING = frozenset(("na", "n/a", "#n/a", "nan", "null", "."))
-_COMMENT = re.compile(r"#(?!N/A)|(track|browser)\s", re.IGNORECASE)
-_STARTS_LIKE_NUMBER = re.compile(r"[-+\N{MINUS SIGN}$(]?\.?\d")
+_MISSING = frozenset(("na", "n/a", "#n/a", "nan", "null", ".", ""))
+# A spreadsheet's #N/A or #DIV/0! is a cell, and not a comment.
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])|(track|browser)\s")
+_POSITION = re.compile(r"-?\d[\d,.]*([eE]\+?\d+)?")
+_STARTS_LIKE_NUMBER = re.compile(r"[-+\N{MINUS SIGN}$(<~]?\.?\d")
+_FAULTY_CELL = re.compile(r"[-+]?inf(inity)?|#.*", re.IGNORECASE)
 _LAST_POSITION = 2**53
+_LONGEST_LINE = 100_000
 
 
 class Input(NamedTuple):
@@ -43,19 +47,12 @@ def read_input(path: File) -> Input:
     with open_text(path) as file:
         chunks = read_chunks(file)
         head = next(chunks, "")
-        found = next(filter(None, map(_format_of, head.split("\n"))), None)
-        if found is None:
-            raise ValueError(
-                f"{source} is not FASTA (which starts with a line like '>name'), a bedGraph or "
-                "one column of numbers with decimal points"
-                if head.strip()
-                else f"{source} is empty"
-            )
+        found = _format(head, source)
         return Input(found, _PARSERS[found](itertools.chain([head], chunks), source))
 
 
 def read_numbers(path: File) -> NDArray[np.float64]:
-    """Read one number a line, with NA or NaN for a missing one.
+    """Read one number a line, with NA, NaN or "" for a missing one.
 
     Blank lines, "#" comments, and a title or header above the numbers are skipped.
     """
@@ -121,10 +118,9 @@ def _blocks(
 ) -> Iterator[NDArray[Any]]:
     """Yield each chunk's rows: all at once if it is tidy, and otherwise line by line."""
     lines_before, started = 0, False
-    for chunk in chunks:
-        lines = chunk.removesuffix("\n").split("\n")
+    for lines in _line_lists(chunks, source):
         try:
-            block = None if chunk.isspace() else tidy_block(lines)
+            block = tidy_block(lines) if any(map(str.strip, lines)) else None
         except (ValueError, OverflowError):
             block = None
         if block is None:
@@ -145,16 +141,31 @@ def _blocks(
         raise ValueError(f"{source} is empty: it has no rows of numbers")
 
 
+def _line_lists(chunks: Iterable[str], source: str) -> Iterator[list[str]]:
+    """Yield the lines that end in each chunk."""
+    unfinished = ""
+    for chunk in chunks:
+        *lines, unfinished = (unfinished + chunk).split("\n")
+        yield lines
+        if len(unfinished) > _LONGEST_LINE:
+            raise ValueError(f"{source} has a very long line, but must have one value a line")
+    yield [unfinished]
+
+
 def _fields(line: str) -> list[str]:
     """Split a line into cells, of which a comment or an empty row has none."""
-    line = line.strip().lstrip("\ufeff")
-    if _COMMENT.match(line):
+    line = line.lstrip("\ufeff")
+    if _COMMENT.match(line.lstrip()) or not line.strip(" \t\r,;"):
         return []
-    separator = next((mark for mark in "\t;," if mark in line), None)
-    if separator is None:
-        return line.replace('"', "").split()
-    cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
-    while cells and not cells[-1]:
+    splits = [_cells(line, mark) for mark in "\t;," if mark in line]
+    splits.append([cell.strip('"') for cell in line.split()])
+    return next(filter(_has_positions, splits), splits[0])
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    cells = [cell.strip() for cell in next(csv.reader([line.lstrip()], delimiter=separator))]
+    # Empty cells at the end are padding, except a bedGraph's missing value.
+    while cells and not cells[-1] and not (len(cells) == 4 and cells[2]):
         cells.pop()
     return cells
 
@@ -168,7 +179,7 @@ def _is_number(text: str) -> bool:
 
 
 def _has_positions(fields: list[str]) -> bool:
-    return len(fields) >= 3 and all(map(_STARTS_LIKE_NUMBER.match, fields[1:3]))
+    return len(fields) >= 3 and all(map(_POSITION.fullmatch, fields[1:3]))
 
 
 def _is_heading(fields: list[str]) -> bool:
@@ -177,16 +188,29 @@ def _is_heading(fields: list[str]) -> bool:
         raise ValueError("this is a wiggle file; convert it to bedGraph")
     if _has_positions(fields) or _STARTS_LIKE_NUMBER.match(fields[0]):
         return False
-    return len(fields) > 1 or fields[0].lower().lstrip("+-") not in {*_MISSING, "inf", "infinity"}
+    return len(fields) > 1 or not (_is_number(fields[0]) or _FAULTY_CELL.fullmatch(fields[0]))
 
 
-def _format_of(line: str) -> Format | None:
-    if line.lstrip("\ufeff \t").startswith((">", "@")):
-        return "fasta"
-    fields = _fields(line[:1000])
-    if _has_positions(fields):
-        return "bedgraph"
-    return "numbers" if len(fields) == 1 and _is_number(fields[0]) else None
+def _format(head: str, source: str) -> Format:
+    """Go by the first line that belongs to one of the formats."""
+    has_numbers = False
+    for line in head.splitlines():
+        if line.lstrip("\ufeff \t").startswith((">", "@")):
+            return "fasta"
+        fields = _fields(line)
+        if _has_positions(fields):
+            return "bedgraph"
+        if len(fields) == 1 and _is_number(fields[0]):
+            return "numbers"
+        has_numbers |= bool(_STARTS_LIKE_NUMBER.match(line))
+    if has_numbers:
+        return "numbers"  # Its reader will say what is wrong, and on which line.
+    if not head.strip():
+        raise ValueError(f"{source} is empty")
+    raise ValueError(
+        f"{source} has no FASTA record (which starts with a line like '>name'), "
+        "bedGraph row or column of numbers"
+    )
 
 
 def _number(text: str) -> float:
