@@ -8,7 +8,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeAlias, TypeVar
 
 from randcore import _checks
-from randcore.jobs.tracking import Job, Piece, in_parallel_job
+from randcore.jobs.tracking import Job, Piece, executors_in_use
 
 Workers: TypeAlias = int | Executor | None
 Item = TypeVar("Item")
@@ -63,7 +63,9 @@ def run(
     shares = None if sizes is None else list(sizes)
     if shares is not None and len(shares) != len(items):
         raise ValueError(f"sizes has {len(shares)} entries, but there are {len(items)} pieces")
-    threads = 0 if isinstance(workers, Executor) else thread_count(workers, seconds)
+    if workers is not None and workers in executors_in_use():
+        workers = 1  # Its threads could all be waiting for pieces that none is free to run.
+    threads = thread_count(workers, seconds)
     job = Job(len(items) if shares is None else sum(shares), label, unit)
     try:
         if isinstance(workers, Executor):
@@ -81,7 +83,7 @@ def run(
 
 def thread_count(workers: Workers = None, seconds: float = math.inf) -> int:
     """Return how many threads `run` may use for `workers`; an executor counts as every core."""
-    if workers is None and (seconds < _SECONDS_WORTH_THREADS or in_parallel_job()):
+    if workers is None and (seconds < _SECONDS_WORTH_THREADS or executors_in_use()):
         return 1
     if workers is None or isinstance(workers, Executor):
         affinity = getattr(os, "sched_getaffinity", None)
@@ -123,7 +125,7 @@ def _run_on(
     shares: Sequence[float] | None,
     job: Job,
 ) -> list[Result]:
-    job.parallel = True
+    job.executors += (executor,)
     finished: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
     pending: dict[Future[Any], int] = {}
     results: list[Any] = [None] * len(items)

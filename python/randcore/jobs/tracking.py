@@ -32,7 +32,7 @@ class Job:
     def __init__(self, total: float | None, label: str, unit: str) -> None:
         self.total, self.label, self.unit = total, label, unit
         self.parent = _current.piece
-        self.parallel = in_parallel_job()
+        self.executors = executors_in_use()
         self.remote = False
         self.stopped = False
         self._done: float = 0
@@ -83,7 +83,7 @@ class Job:
 def _remote_job() -> Job:
     """Stand in for a job in another process, which can neither report to it nor stop it."""
     job = Job(None, "", "")
-    job.parent, job.parallel, job.remote = None, True, True
+    job.parent, job.executors, job.remote = None, (None,), True
     return job
 
 
@@ -141,9 +141,9 @@ class progress(Piece):  # Named like a function, as contextlib's classes are.
         self.job.close()
 
 
-def in_parallel_job() -> bool:
-    """Tell whether this thread is one of several that already share a job."""
-    return _current.piece is not None and _current.piece.job.parallel
+def executors_in_use() -> tuple[object, ...]:
+    """Return the executors of the jobs that this thread is inside; None is one elsewhere."""
+    return () if _current.piece is None else _current.piece.job.executors
 
 
 def checkpoint(done: float = 0) -> None:
