@@ -7,6 +7,7 @@ it is called; its docstring is its help. It raises ValueError for a user's mista
 
 import argparse
 import importlib
+import io
 import os
 import sys
 import warnings
@@ -28,6 +29,8 @@ _BROKEN_PIPE = 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line `argv`, by default the process's own, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # The same bytes as with -o.
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
@@ -57,7 +60,9 @@ def _run(argv: list[str]) -> None:
             command = importlib.import_module(f"randcore.cli.{name}")
             subparser.description = command.__doc__
             command.add_arguments(subparser)
-    arguments = parser.parse_args(argv or ["--help"])
+    arguments, unknown = parser.parse_known_args(argv or ["--help"])
+    if unknown:
+        commands.choices.get(argv[0], parser).error(f"unrecognized arguments: {' '.join(unknown)}")
     check_outputs(arguments)
     command.run(arguments)
 
