@@ -7,7 +7,7 @@ namespace randcore::motifs {
 namespace {
 
 // Checking one window exactly costs about as much as one more look-up on this many.
-constexpr double kWindowsPerCheck = 5000;
+constexpr double kWindowsPerCheck = 12000;
 
 // One column of the motif, or two if letters are paired.
 struct Group {

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from randcore._checks import floats, require
 from randcore.sequences import DNA, PROTEIN, Alphabet, as_alphabet
 
+_LARGEST = 1e15
 _BY_SIZE = {DNA.size: DNA, PROTEIN.size: PROTEIN}
 
 
@@ -31,7 +32,7 @@ def as_counts(counts: Any, alphabet: str | Alphabet | None) -> tuple[NDArray[np.
     else:
         matrix = floats("counts", counts)
     given = _fitting_alphabet(matrix.shape, given)
-    require("counts", matrix, np.isfinite(matrix) & (matrix >= 0), "finite and not negative")
+    require("counts", matrix, (matrix >= 0) & (matrix <= _LARGEST), f"from 0 to {_LARGEST:g}")
     if not (filled := matrix.any(axis=1)).all():
         raise ValueError(
             f"counts[{filled.argmin()}] is all zero, but each position needs a count; "
@@ -56,7 +57,9 @@ def as_background(background: Any, alphabet: Alphabet) -> NDArray[np.float64]:
     if values.shape != (alphabet.size,) or sorted(given.letters) != sorted(alphabet.letters):
         raise ValueError(f"background must have one frequency for each of {alphabet.letters}")
     require("background", values, np.isfinite(values) & (values > 0), "finite and above 0")
-    return _in_order(values / values.sum(), given, alphabet)
+    shares = values / values.max()
+    require("background", values, shares >= 1 / _LARGEST, f"within a factor of {_LARGEST:g}")
+    return _in_order(shares / shares.sum(), given, alphabet)
 
 
 def _alphabet_of_keys(argument: str, table: Any) -> Alphabet:

@@ -39,7 +39,7 @@ class Motif:
     Parameters
     ----------
     counts : array of shape (width, letters), dict by letter, or DataFrame
-        Counts, or probabilities if every row sums to 1.
+        Counts, or probabilities if there are fractions and every row sums to 1.
     name : str, optional
         By default, the consensus.
     alphabet : str, optional
@@ -136,8 +136,7 @@ class Motif:
                 f"every site has a gap or an ambiguity code at position {totals.argmin()}; "
                 "list the sites that it stands for, or give rc.Motif a matrix"
             )
-        # A single site would otherwise pass for probabilities.
-        return cls(counts, name, alphabet=letters, n_sites=1 if totals.max() == 1 else None)
+        return cls(counts, name, alphabet=letters)
 
     @property
     def letters(self) -> str:
@@ -255,7 +254,8 @@ def common_alphabet(motifs: list[Motif]) -> Alphabet:
 
 def _scaled(matrix: NDArray[np.float64], n_sites: int | None) -> NDArray[np.float64]:
     totals = matrix.sum(axis=1, keepdims=True)
-    if n_sites is None and not (abs(totals - 1) <= ROUNDING).all():
+    are_probabilities = (abs(totals - 1) <= ROUNDING).all() and (matrix % 1).any()
+    if n_sites is None and not are_probabilities:
         return matrix
     total = DEFAULT_SITES if n_sites is None else integer("n_sites", n_sites, low=1)
     counts: NDArray[np.float64] = matrix * (total / totals)

@@ -28,6 +28,9 @@ from randcore.sequences import (
 )
 from randcore.sequences.records import _distinct
 
+PSEUDOCOUNT = 0.1
+MAX_HITS = 100_000_000
+
 # A rough cost of one motif at one position, and of one hit, by which a job is cut into pieces.
 _SECONDS_PER_WINDOW = 4e-11
 _SECONDS_PER_HIT = 1e-7
@@ -43,10 +46,10 @@ def scan(
     *,
     background: ArrayLike | Mapping[str, float] | str | None = None,
     both_strands: bool = True,
-    pseudocount: float = 0.1,
+    pseudocount: float = PSEUDOCOUNT,
     alphabet: str | None = None,
     mask_lowercase: bool = False,
-    max_hits: int = 100_000_000,
+    max_hits: int = MAX_HITS,
     workers: jobs.Workers = None,
 ) -> Hits:
     """Find every window whose match to a motif has a p-value of at most `p_value`.

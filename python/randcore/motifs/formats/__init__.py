@@ -5,13 +5,11 @@ from collections.abc import Iterable
 from randcore._checks import one_of
 from randcore.motifs._motif import Motif, as_motifs
 from randcore.motifs.formats import meme, tables, transfac
-from randcore.motifs.formats.lines import FormatError, Line
+from randcore.motifs.formats.lines import FormatError, Line, read_lines
 from randcore.sequences import File, open_output, open_text, source_name
 
 READ_FORMATS = ("meme", "jaspar", "pfm", "transfac", "homer")
 _WRITERS = {"meme": meme.write, "jaspar": tables.write_jaspar}
-# What a spreadsheet leaves of an empty row or of empty cells, and the mark of a joined file.
-_PADDING = " \t\r\n,;\ufeff\xa0"
 
 
 def read_motifs(path: File, format: str | None = None) -> list[Motif]:
@@ -38,10 +36,9 @@ def read_motifs(path: File, format: str | None = None) -> list[Motif]:
     """
     if format is not None:
         format = one_of("format", format, READ_FORMATS)
-    with open_text(path) as file:
-        numbered = (Line(number, text.strip(_PADDING)) for number, text in enumerate(file, 1))
-        lines = [line for line in numbered if line.text and not line.text.startswith("#")]
     try:
+        with open_text(path) as file:
+            lines = read_lines(file)
         motifs = _parse(lines, format)
     except FormatError as error:
         raise ValueError(f"{source_name(path)}, {error}") from None

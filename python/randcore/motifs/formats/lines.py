@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,8 @@ from randcore.motifs._motif import ROUNDING, Motif
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"\d,\d")
 _SEPARATORS = str.maketrans(',;|"', "    ")
+# What a spreadsheet leaves of empty cells, and the byte-order mark within joined files.
+_PADDING = " \t\r\n,;\ufeff\xa0"
 TRUNCATED = "is the file truncated?"
 
 
@@ -55,6 +57,18 @@ class Row(NamedTuple):
 
     line: Line
     values: list[float]
+
+
+def read_lines(texts: Iterable[str]) -> list[Line]:
+    """Return the lines that are neither blank nor comments. Stop early at a FASTA record."""
+    lines: list[Line] = []
+    for number, raw in enumerate(texts, start=1):
+        line = Line(number, raw.strip(_PADDING))
+        if line.text.isalpha() and lines and lines[-1].text.startswith(">"):
+            raise line.error("has letters in place of counts; is this a FASTA file of sequences?")
+        if line.text and not line.text.startswith("#"):
+            lines.append(line)
+    return lines
 
 
 def is_number(word: str) -> bool:
