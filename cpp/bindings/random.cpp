@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "bindings/bindings.hpp"
+#include "bindings/random_fill.hpp"
 #include "random/continuous.hpp"
 #include "random/integers.hpp"
 #include "random/lcg.hpp"
@@ -17,6 +18,7 @@ namespace randcore::bindings {
 namespace {
 
 using namespace randcore::random;
+using Doubles = const Array<double>&;
 using Indices = std::span<std::int64_t>;
 
 // The layout of NumPy's bitgen_t, through which its own methods draw.
@@ -28,64 +30,16 @@ struct NumpyBitGenerator {
   std::uint64_t (*next_raw)(void*);
 };
 
-void attach(Engine& engine, const py::capsule& capsule) {
+// Points NumPy's capsule at the engine, and returns the source for our own draws.
+py::capsule attach(const py::object& owner, const py::capsule& capsule, const py::object& lock) {
+  auto& engine = owner.cast<Engine&>();
   *capsule.get_pointer<NumpyBitGenerator>() = {
       &engine, [](void* self) { return static_cast<Engine*>(self)->long_word(); },
       [](void* self) { return static_cast<Engine*>(self)->word(); },
       [](void* self) { return static_cast<Engine*>(self)->uniform(); },
       [](void* self) { return static_cast<Engine*>(self)->raw(); }};
-}
-
-// Runs a kernel on a new or already checked array. A short draw keeps the GIL, which costs less.
-template <class T, class Kernel>
-void fill_array(py::array& array, const Kernel& kernel) {
-  const std::span values(static_cast<T*>(array.mutable_data()),
-                         static_cast<std::size_t>(array.size()));
-  if (values.size() <= 4096) return kernel(values);
-  without_gil([&] { interruptibly(values, kernel); });
-}
-
-// The same, for an array of a narrower type than the kernel makes.
-template <class Narrow, class T, class Kernel>
-void fill_narrowed(py::array& array, const Kernel& kernel) {
-  fill_array<Narrow>(array, [&](std::span<Narrow> values) {
-    alignas(64) T wide[kBatch];
-    in_parts(values, kBatch, [&](std::span<Narrow> part) {
-      kernel(std::span(wide, part.size()));
-      std::transform(wide, wide + part.size(), part.begin(),
-                     [](T value) { return static_cast<Narrow>(value); });
-    });
-  });
-}
-
-// Fills and returns `out`, or returns a single value if `out` is None.
-template <class T, class Kernel>
-py::object fill(py::handle out, const Kernel& kernel) {
-  if (out.is_none()) {
-    T value{};
-    kernel(std::span(&value, 1));
-    return py::cast(value);
-  }
-  auto array = py::reinterpret_borrow<py::array>(out);
-  const py::ssize_t width = array.itemsize();
-  if (width == sizeof(T)) {
-    fill_array<T>(array, kernel);
-  } else if constexpr (std::is_same_v<T, double>) {
-    fill_narrowed<float, T>(array, kernel);
-  } else if constexpr (std::is_same_v<T, std::uint64_t>) {
-    if (width == 4) fill_narrowed<std::uint32_t, T>(array, kernel);
-    if (width == 2) fill_narrowed<std::uint16_t, T>(array, kernel);
-    if (width == 1) fill_narrowed<std::uint8_t, T>(array, kernel);
-  }
-  return array;
-}
-
-// The same, through the active instruction set's `Family` of kernels.
-template <class T, template <simd::Target> class Family, class Kernel>
-py::object vector_fill(py::handle out, const Kernel& kernel) {
-  return fill<T>(out, [&](std::span<T> values) {
-    simd::dispatch<Family>([&](auto family) { kernel(family, values); });
-  });
+  return {new Source{engine, owner, lock.attr("acquire"), lock.attr("release")}, Source::kName,
+          [](void* source) { delete static_cast<Source*>(source); }};
 }
 
 void register_engines(py::module_& module) {
@@ -124,64 +78,91 @@ void register_engines(py::module_& module) {
 }
 
 void register_continuous(py::module_& module) {
-  module.def("unit_doubles", [](Engine& engine, py::handle out) {
-    return fill<double>(out, [&](auto values) { engine.uniforms(values); });
+  def_fast(module, "unit_doubles", [](const Source& source, py::handle out) {
+    return fill<double>(source, out, [](Engine& engine, auto values) { engine.uniforms(values); });
   });
-  module.def("unit_floats", [](Engine& engine, py::handle out) {
-    return vector_fill<float, Continuous>(
-        out, [&](auto draw, auto values) { draw.unit_floats(engine, values); });
+  def_fast(module, "unit_floats", [](const Source& source, py::handle out) {
+    return vector_fill<Continuous, float>(
+        source, out,
+        [](auto family, Engine& engine, auto values) { family.unit_floats(engine, values); });
   });
-  module.def("uniform", [](Engine& engine, double low, double high, py::handle out) {
-    return vector_fill<double, Continuous>(
-        out, [&](auto draw, auto values) { draw.uniform(engine, low, high, values); });
+  def_fast(module, "uniform", [](const Source& source, double low, double high, py::handle out) {
+    return vector_fill<Continuous, double>(source, out,
+                                           [&](auto family, Engine& engine, auto values) {
+                                             family.uniform(engine, low, high, values);
+                                           });
   });
-  module.def("uniform_each", [](Engine& engine, const Array<double>& low, const Array<double>& high,
-                                Array<double> out) {
-    simd::dispatch<Continuous>(
-        [&](auto draw) { draw.uniform_each(engine, view(low), view(high), mutable_view(out)); });
+  def_fast(module, "uniform_each",
+           [](const Source& source, Doubles low, Doubles high, py::handle out) {
+             return vector_fill<Continuous, double>(
+                 source, out, [&](auto family, Engine& engine, auto values) {
+                   family.uniform_each(engine, view(low), view(high), values);
+                 });
+           });
+  def_fast(module, "normal", [](const Source& source, double mean, double scale, py::handle out) {
+    return vector_fill<Continuous, double, float>(source, out,
+                                                  [&](auto family, Engine& engine, auto values) {
+                                                    family.normal(engine, mean, scale, values);
+                                                  });
   });
-  module.def("normal", [](Engine& engine, double location, double scale, py::handle out) {
-    return vector_fill<double, Continuous>(
-        out, [&](auto draw, auto values) { draw.normal(engine, location, scale, values); });
-  });
-  module.def("exponential", [](Engine& engine, double scale, py::handle out) {
-    return vector_fill<double, Continuous>(
-        out, [&](auto draw, auto values) { draw.exponential(engine, scale, values); });
+  def_fast(module, "exponential", [](const Source& source, double scale, py::handle out) {
+    return vector_fill<Continuous, double, float>(source, out,
+                                                  [&](auto family, Engine& engine, auto values) {
+                                                    family.exponential(engine, scale, values);
+                                                  });
   });
 }
 
-void register_discrete(py::module_& module) {
-  module.def("integers", [](Engine& engine, std::uint64_t low, std::uint64_t high, py::handle out) {
-    return vector_fill<std::uint64_t, Integers>(
-        out, [&](auto draw, auto values) { draw.between(engine, low, high, values); });
+void register_integers(py::module_& module) {
+  using std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t;
+  def_fast(module, "integers",
+           [](const Source& source, uint64_t low, uint64_t high, py::handle out) {
+             return vector_fill<Integers, uint64_t, uint32_t, uint16_t, uint8_t>(
+                 source, out, [&](auto family, Engine& engine, auto values) {
+                   family.between(engine, low, high, values);
+                 });
+           });
+  def_fast(module, "integers_each",
+           [](const Source& source, bool endpoint, const Array<uint64_t>& low,
+              const Array<uint64_t>& high, py::handle out) {
+             return fill<uint64_t>(source, out, [&](Engine& engine, auto values) {
+               integers_each(engine, view(low), view(high), endpoint, values);
+             });
+           });
+  def_fast(module, "roll", [](const Source& source, std::int32_t sides, py::handle out) {
+    return vector_fill<Integers, std::int64_t>(
+        source, out,
+        [&](auto family, Engine& engine, auto values) { family.roll(engine, sides, values); });
   });
-  module.def("integers_each", [](Engine& engine, bool endpoint, const Array<std::uint64_t>& low,
-                                 const Array<std::uint64_t>& high, Array<std::uint64_t> out) {
-    integers_each(engine, view(low), view(high), endpoint, mutable_view(out));
-  });
-  module.def("roll", [](Engine& engine, std::int32_t sides, py::handle out) {
-    return vector_fill<std::int64_t, Integers>(
-        out, [&](auto draw, auto values) { draw.roll(engine, sides, values); });
-  });
+}
 
-  const auto sample = []<class Table>(py::class_<Table> table) {
-    return table.def("sample", [](const Table& self, Engine& engine, py::handle out) {
-      return fill<std::int64_t>(out, [&](Indices indices) { self.sample(engine, indices); });
-    });
-  };
+template <class Table>
+py::object sample(const Table& table, py::handle source, py::handle out) {
+  return fill<std::int64_t>(
+      Argument<Source>::from(source), out,
+      [&](Engine& engine, Indices indices) { table.sample(engine, indices); });
+}
+
+void register_tables(py::module_& module) {
+  def_fast(module, "extent", [](Doubles values) -> py::object {
+    const auto [least, greatest, sum] = extent(view(values));
+    return py::make_tuple(least, greatest, sum);
+  });
   module.def("probabilities",
-             [](const Array<double>& weights) { return to_array(probabilities(view(weights))); });
-  sample(py::class_<AliasTable>(module, "AliasTable"))
-      .def(py::init([](const Array<double>& weights) {
+             [](Doubles weights) { return to_array(probabilities(view(weights))); });
+  py::class_<AliasTable>(module, "AliasTable")
+      .def(py::init([](Doubles weights) {
         return without_gil([&] { return AliasTable(probabilities(view(weights))); });
-      }));
-  sample(py::class_<InverseTable>(module, "InverseTable"))
-      .def(py::init([](const Array<double>& weights, std::size_t draws) {
+      }))
+      .def("sample", &sample<AliasTable>);
+  py::class_<InverseTable>(module, "InverseTable")
+      .def(py::init([](Doubles weights, std::size_t draws) {
              return without_gil(
                  [&] { return InverseTable(cumulative_probabilities(view(weights)), draws); });
            }),
            py::arg("weights"), py::arg("draws") = SIZE_MAX)
-      .def("quantiles", [](const InverseTable& table, const Array<double>& levels) {
+      .def("sample", &sample<InverseTable>)
+      .def("quantiles", [](const InverseTable& table, Doubles levels) {
         Array<std::int64_t> indices(levels.size());
         const Indices out = mutable_view(indices);
         without_gil([&] { table.quantiles(view(levels), out); });
@@ -190,24 +171,29 @@ void register_discrete(py::module_& module) {
 }
 
 void register_r(py::module_& module) {
-  module.def("r_normal", [](Mt19937& engine, py::handle out) {
-    return vector_fill<double, RVariates>(
-        out, [&](auto draw, auto values) { draw.normal(engine, values); });
+  def_fast(module, "r_normal", [](const Source& source, py::handle out) {
+    return vector_fill<RVariates, double>(source, out,
+                                          [](auto family, Engine& engine, auto values) {
+                                            family.normal(dynamic_cast<Mt19937&>(engine), values);
+                                          });
   });
-  module.def("r_exponential", [](Mt19937& engine, py::handle out) {
-    return vector_fill<double, RVariates>(
-        out, [&](auto draw, auto values) { draw.exponential(engine, values); });
+  def_fast(module, "r_exponential", [](const Source& source, py::handle out) {
+    return vector_fill<RVariates, double>(
+        source, out, [](auto family, Engine& engine, auto values) {
+          family.exponential(dynamic_cast<Mt19937&>(engine), values);
+        });
   });
-  module.def("r_sample", [](Mt19937& engine, std::int64_t n, bool replace,
-                            const std::optional<Array<double>>& weights, py::ssize_t size) {
-    Array<std::int64_t> indices(size);
-    const Indices out = mutable_view(indices);
-    without_gil([&] {
-      weights ? r_sample_weighted(engine, view(*weights), replace, out)
-              : r_sample(engine, n, replace, out);
-    });
-    return indices;
-  });
+  def_fast(module, "r_sample",
+           [](const Source& source, std::int64_t n, bool replace,
+              const std::optional<Array<double>>& weights, py::handle out) {
+             auto& engine = dynamic_cast<Mt19937&>(source.engine);
+             const Indices indices = contents<std::int64_t>(out);
+             draw(source, weights ? n : indices.size(), [&] {
+               weights ? r_sample_weighted(engine, view(*weights), replace, indices)
+                       : r_sample(engine, n, replace, indices);
+             });
+             return py::reinterpret_borrow<py::object>(out);
+           });
 }
 
 }  // namespace
@@ -215,7 +201,8 @@ void register_r(py::module_& module) {
 void register_random(py::module_ module) {
   register_engines(module);
   register_continuous(module);
-  register_discrete(module);
+  register_integers(module);
+  register_tables(module);
   register_r(module);
 }
 

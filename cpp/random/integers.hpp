@@ -42,6 +42,9 @@ struct Integers {
   static void between(Engine& engine, std::uint64_t low, std::uint64_t high,
                       std::span<std::uint64_t> out);
 
+  // At most kBatch values: the first below `range`, the next below range - 1, and so on.
+  static void below_falling(Engine& engine, std::uint64_t range, std::span<std::uint64_t> out);
+
   // The textbook die: ceil(sides U), from 1 to sides.
   static void roll(Engine& engine, std::int32_t sides, std::span<std::int64_t> out);
 };

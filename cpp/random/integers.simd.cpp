@@ -86,6 +86,29 @@ void Integers<T>::between(Engine& engine, std::uint64_t low, std::uint64_t high,
 }
 
 template <simd::Target T>
+void Integers<T>::below_falling(Engine& engine, std::uint64_t range, std::span<std::uint64_t> out) {
+  if (range >> 32 != 0) {
+    for (std::uint64_t& value : out) value = integer_up_to(engine, --range);
+    return;
+  }
+  alignas(64) std::uint32_t words[kBatch];
+  engine.words({words, out.size()});
+  const auto count = static_cast<std::uint32_t>(out.size());
+  const auto first = static_cast<std::uint32_t>(range);
+  std::uint32_t least = std::numeric_limits<std::uint32_t>::max();
+  for (std::uint32_t i = 0; i < count; ++i) {
+    out[i] = std::uint64_t{words[i]} * (first - i) >> 32;
+    least = std::min(least, words[i] * (first - i));
+  }
+  if (least >= first) return;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const std::uint32_t bound = first - i;
+    const std::uint32_t low = words[i] * bound;
+    if (low < bound && low < (0 - bound) % bound) out[i] = integer_up_to(engine, bound - 1);
+  }
+}
+
+template <simd::Target T>
 void Integers<T>::roll(Engine& engine, std::int32_t sides, std::span<std::int64_t> out) {
   from_uniforms(engine, out, [sides](std::span<double> uniforms, std::span<std::int64_t> part) {
     // Truncation and a comparison stand in for ceil(), which compilers do not vectorise.

@@ -2,61 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <numeric>
 #include <utility>
 
 namespace randcore::random {
-namespace {
-
-// A sum that also keeps what rounding took from it (Knuth's two-sum).
-struct CompensatedSum {
-  double high = 0;
-  double low = 0;
-
-  void add(double term) {
-    const double sum = high + term;
-    const double added = sum - high;
-    low += (high - (sum - added)) + (term - added);
-    high = sum;
-  }
-};
-
-// The weights' sum, after scaling by a power of two that keeps it from overflow and underflow.
-struct ScaledTotal {
-  double scale;
-  CompensatedSum sum;
-
-  explicit ScaledTotal(std::span<const double> weights)
-      : scale(std::ldexp(1.0, std::clamp(-std::ilogb(std::ranges::max(weights)), -1000, 1000))) {
-    for (const double weight : weights) sum.add(weight * scale);
-  }
-};
-
-}  // namespace
-
-std::vector<double> probabilities(std::span<const double> weights) {
-  const ScaledTotal total(weights);
-  std::vector<double> shares(weights.begin(), weights.end());
-  for (double& share : shares) share = share * total.scale / (total.sum.high + total.sum.low);
-  return shares;
-}
-
-std::vector<double> cumulative_probabilities(std::span<const double> weights) {
-  const ScaledTotal total(weights);
-  const double reciprocal = 1 / total.sum.high;
-  std::vector<double> shares(weights.size());
-  CompensatedSum sum;
-  double previous = 0;
-  for (std::size_t i = 0; i < weights.size(); ++i) {
-    sum.add(weights[i] * total.scale);
-    const double rough = sum.high * reciprocal;
-    const double rest =
-        std::fma(-rough, total.sum.high, sum.high) + (sum.low - rough * total.sum.low);
-    shares[i] = previous = std::max(previous, rough + rest * reciprocal);
-  }
-  return shares;
-}
 
 AliasTable::AliasTable(std::span<const double> probabilities) : cells_(probabilities.size()) {
   // `order` lists the underfull cells from its front and the others from its back. Each cell in

@@ -1,5 +1,4 @@
-// Two ways to draw index i with probability weight[i] / sum(weight), from one uniform a draw.
-// Weights are finite and not negative, at least one is positive, and there are under 2^31.
+// Two ways to draw one of under 2^31 indices with given probabilities, from one uniform a draw.
 #pragma once
 
 #include <cstddef>
@@ -8,15 +7,9 @@
 #include <vector>
 
 #include "random/engine.hpp"
+#include "random/weights.hpp"
 
 namespace randcore::random {
-
-// Each weight's share of their sum, which itself may be too large for a double.
-std::vector<double> probabilities(std::span<const double> weights);
-
-// The running shares: sums with twice a double's precision, divided and only then rounded. So ten
-// weights of 0.1 give exactly 1/10, 2/10, ..., 1.
-std::vector<double> cumulative_probabilities(std::span<const double> weights);
 
 // Walker's (1977) alias method. Built in O(n), in the order in which R builds it, so that RStream
 // can use it too; a draw takes O(1) time.

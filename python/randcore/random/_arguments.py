@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from randcore import _checks
+from randcore import _checks, _core
 
 # Array parameters and chosen values are handled this many at a time, which bounds the memory.
 PART = 8192
@@ -76,11 +76,11 @@ def fill_by_parts(
 def finite(name: str, values: ArrayLike, signed: bool = True) -> tuple[NDArray[np.float64], float]:
     """Return `values` as finite floats, not negative unless `signed`, and the largest in size."""
     array = _checks.floats(name, values)
-    low, high = float(array.min(initial=0)), float(array.max(initial=0))
-    if not (-np.inf < low <= high < np.inf and (signed or low == 0)):
+    low, high, _ = _core.random.extent(array)
+    if not (high < np.inf and (low > -np.inf if signed else low >= 0)):
         rule = "finite" if signed else "finite and not negative"
         _checks.require(name, array, np.isfinite(array) & (signed | (array >= 0)), rule)
-    return array, max(high, -low)
+    return array, max(high, -low, 0.0)
 
 
 def within_range(names: str, reach: float) -> None:

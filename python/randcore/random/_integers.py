@@ -16,7 +16,7 @@ _MOST_SIDES = 2**31 - 1
 
 
 def integers(
-    engine: _kernels.Engine, low: Any, high: Any, size: Any, dtype: DTypeLike, endpoint: bool
+    source: object, low: Any, high: Any, size: Any, dtype: DTypeLike, endpoint: bool
 ) -> Any:
     """Draw integers of `dtype` between bounds that may be arrays."""
     scalar_type, least, most = _limits(dtype)  # type: ignore[arg-type]
@@ -24,32 +24,32 @@ def integers(
         if not (isinstance(low, int | np.integer) and isinstance(high, int | np.integer)):
             low, high = _arguments.whole_numbers("low", low), _arguments.whole_numbers("high", high)
             if low.ndim or high.ndim:
-                return _between_arrays(engine, low, high, size, dtype, endpoint)
+                return _between_arrays(source, low, high, size, dtype, endpoint)
         low, high = int(low), int(high)
     last = high if endpoint else high - 1
     if not least <= low <= last <= most:  # Raises, unless no value is wanted.
-        return _between_arrays(engine, np.array(low), np.array(high), size, dtype, endpoint)
+        return _between_arrays(source, np.array(low), np.array(high), size, dtype, endpoint)
     if size is None:
-        value = low + _kernels.integers(engine, 0, last - low, None)
+        value = low + _kernels.integers(source, 0, last - low, None)
         return dtype(value) if dtype is int or dtype is bool else scalar_type(value)
     out = new_array(size, scalar_type)
-    return _kernels.integers(engine, low & _TWOS_COMPLEMENT, last & _TWOS_COMPLEMENT, out)
+    return _kernels.integers(source, low & _TWOS_COMPLEMENT, last & _TWOS_COMPLEMENT, out)
 
 
-def roll(engine: _kernels.Engine, sides: Any, size: Any) -> Any:
+def roll(source: object, sides: Any, size: Any) -> Any:
     """Roll dice whose number of sides may be an array."""
     if type(sides) is not int or not 1 <= sides <= _MOST_SIDES:
         sides = _arguments.whole_numbers("sides", sides)
         _checks.require("sides", sides, (sides >= 1) & (sides <= _MOST_SIDES), "1 to 2**31 - 1")
         if sides.ndim:
             out = _arguments.broadcast_output(size, np.int64, sides=sides)
-            _arguments.fill_by_parts(partial(_roll_each, engine), np.float64, out, sides)
+            _arguments.fill_by_parts(partial(_roll_each, source), np.float64, out, sides)
             return out
-    return _kernels.roll(engine, int(sides), None if size is None else new_array(size, np.int64))
+    return _kernels.roll(source, int(sides), None if size is None else new_array(size, np.int64))
 
 
-def _roll_each(engine: _kernels.Engine, sides: NDArray[Any], out: NDArray[Any]) -> None:
-    _kernels.unit_doubles(engine, out)
+def _roll_each(source: object, sides: NDArray[Any], out: NDArray[Any]) -> None:
+    _kernels.unit_doubles(source, out)
     out[out == 0] = 1
     np.ceil(sides * out, out=out)
 
@@ -66,7 +66,7 @@ def _limits(dtype: Any) -> tuple[type[Any], int, int]:
 
 
 def _between_arrays(
-    engine: _kernels.Engine,
+    source: object,
     low: NDArray[Any],
     high: NDArray[Any],
     size: Any,
@@ -88,6 +88,6 @@ def _between_arrays(
         np.asarray(bound & _TWOS_COMPLEMENT, np.uint64) if bound.dtype == object else bound
         for bound in (low, high)
     ]
-    kernel = partial(_kernels.integers_each, engine, endpoint)
+    kernel = partial(_kernels.integers_each, source, endpoint)
     _arguments.fill_by_parts(kernel, np.uint64, out, *bounds)
     return out

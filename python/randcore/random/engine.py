@@ -21,7 +21,7 @@ class Engine(np.random.BitGenerator):
             raise TypeError(f"this {self._name} is already seeded: set its state or make a new one")
         super().__init__(seed_sequence)  # type: ignore[arg-type]
         self._engine = engine
-        engine.attach(self.capsule)
+        self._source = engine.attach(self.capsule, self.lock)
 
     @property
     def state(self) -> dict[str, Any]:

@@ -33,8 +33,8 @@ _numpy = np.random.Generator
 # A call for one value is nearly all overhead. So each method first tries a short cut for plain
 # numbers of moderate size, and leaves all else, errors included, to the general code after it.
 _PLAIN = frozenset({float, int, np.float64})
-_HUGE = 1e300
 _FLOAT64 = np.float64
+_SLACK: dict[Any, float] = {np.dtype(np.float32): 2**-11.5, np.dtype(np.float16): 2**-5}
 
 
 def _typed_as(_: _Method) -> Callable[[Callable[..., Any]], _Method]:
@@ -67,8 +67,7 @@ class Generator(np.random.Generator):
                 "default_rng() takes seeds and NumPy's generators"
             )
         super().__init__(bit_generator)
-        self._engine = bit_generator._engine
-        self._lock = bit_generator.lock
+        self._source = bit_generator._source
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.bit_generator,)
@@ -77,30 +76,25 @@ class Generator(np.random.Generator):
     def random(self, size: Any = None, dtype: DTypeLike = _FLOAT64, out: Any = None) -> Any:
         """Draw uniforms in [0, 1): the values of the system that the engine imitates."""
         if dtype is _FLOAT64 and out is None:
-            with self._lock:
-                return _kernels.unit_doubles(
-                    self._engine, None if size is None else new_array(size)
-                )
+            return _kernels.unit_doubles(self._source, None if size is None else new_array(size))
         kernel = _kernels.unit_floats if np.dtype(dtype) == np.float32 else _kernels.unit_doubles
         return self._fill_floats(kernel, (), size, dtype, out)
 
     @_typed_as(_numpy.uniform)
     def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
         """Draw `low + (high - low) U`, which is below `high` unless the two are equal."""
-        if type(low) in _PLAIN and type(high) in _PLAIN and -_HUGE < low <= high < _HUGE:
-            with self._lock:
-                return _kernels.uniform(
-                    self._engine, low, high, None if size is None else new_array(size)
-                )
+        if type(low) in _PLAIN and type(high) in _PLAIN and -1e300 < low <= high < 1e300:
+            return _kernels.uniform(
+                self._source, low, high, None if size is None else new_array(size)
+            )
         low, largest_low = _arguments.finite("low", low)
         high, largest_high = _arguments.finite("high", high)
         out = _arguments.broadcast_output(size, _FLOAT64, low=low, high=high)
         _checks.require("high", high, high >= low, "at least low")
         if largest_low + largest_high == np.inf:
             _arguments.within_range("low and high", 2 * float(np.max(high / 2 - low / 2)))
-        with self._lock:
-            kernel = partial(_kernels.uniform_each, self._engine)
-            _arguments.fill_by_parts(kernel, _FLOAT64, out, low, high)
+        kernel = partial(_kernels.uniform_each, self._source)
+        _arguments.fill_by_parts(kernel, _FLOAT64, out, low, high)
         return _unwrapped(out, size)
 
     @_typed_as(_numpy.standard_normal)
@@ -109,27 +103,24 @@ class Generator(np.random.Generator):
     ) -> Any:
         """Draw normals with mean 0 and standard deviation 1, by the Box-Muller method."""
         if dtype is _FLOAT64 and out is None:
-            with self._lock:
-                return _kernels.normal(
-                    self._engine, 0.0, 1.0, None if size is None else new_array(size)
-                )
+            return _kernels.normal(
+                self._source, 0.0, 1.0, None if size is None else new_array(size)
+            )
         return self._fill_floats(_kernels.normal, (0.0, 1.0), size, dtype, out)
 
     @_typed_as(_numpy.normal)
     def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
         """Draw `loc + scale * standard_normal()`. For R's `rnorm`, see `RStream`."""
         plain = type(loc) in _PLAIN and type(scale) in _PLAIN
-        if plain and -_HUGE < loc < _HUGE and 0 <= scale < _HUGE:
-            with self._lock:
-                return _kernels.normal(
-                    self._engine, loc, scale, None if size is None else new_array(size)
-                )
+        if plain and -1e300 < loc < 1e300 and 0.0 <= scale < 1e300:
+            return _kernels.normal(
+                self._source, loc, scale, None if size is None else new_array(size)
+            )
         loc, largest_loc = _arguments.finite("loc", loc)
         scale, largest_scale = _arguments.finite("scale", scale, signed=False)
         _arguments.within_range("loc and scale", largest_loc + LARGEST_NORMAL * largest_scale)
         out = _arguments.broadcast_output(size, _FLOAT64, loc=loc, scale=scale)
-        with self._lock:
-            _kernels.normal(self._engine, 0.0, 1.0, out)
+        _kernels.normal(self._source, 0.0, 1.0, out)
         out *= scale
         out += loc
         return _unwrapped(out, size)
@@ -140,26 +131,23 @@ class Generator(np.random.Generator):
     ) -> Any:
         """Draw `-ln U`. Both of NumPy's names for `method` are accepted, and give the same."""
         if dtype is _FLOAT64 and out is None and method == "zig":
-            with self._lock:
-                return _kernels.exponential(
-                    self._engine, 1.0, None if size is None else new_array(size)
-                )
+            return _kernels.exponential(
+                self._source, 1.0, None if size is None else new_array(size)
+            )
         _checks.one_of("method", method, ("zig", "inv"))
         return self._fill_floats(_kernels.exponential, (1.0,), size, dtype, out)
 
     @_typed_as(_numpy.exponential)
     def exponential(self, scale: Any = 1.0, size: Any = None) -> Any:
         """Draw `-scale ln U`, whose mean is `scale`. For R's `rexp`, see `RStream`."""
-        if type(scale) in _PLAIN and 0 <= scale < _HUGE:
-            with self._lock:
-                return _kernels.exponential(
-                    self._engine, scale, None if size is None else new_array(size)
-                )
+        if type(scale) in _PLAIN and 0.0 <= scale < 1e300:
+            return _kernels.exponential(
+                self._source, scale, None if size is None else new_array(size)
+            )
         scale, largest = _arguments.finite("scale", scale, signed=False)
         _arguments.within_range("scale", LARGEST_EXPONENTIAL * largest)
         out = _arguments.broadcast_output(size, _FLOAT64, scale=scale)
-        with self._lock:
-            _kernels.exponential(self._engine, 1.0, out)
+        _kernels.exponential(self._source, 1.0, out)
         out *= scale
         return _unwrapped(out, size)
 
@@ -178,8 +166,7 @@ class Generator(np.random.Generator):
         """
         if high is None:
             low, high = 0, low
-        with self._lock:
-            return _integers.integers(self._engine, low, high, size, dtype, bool(endpoint))
+        return _integers.integers(self._source, low, high, size, dtype, bool(endpoint))
 
     @overload
     def roll(self, sides: int = 6, size: None = None) -> int: ...
@@ -196,8 +183,7 @@ class Generator(np.random.Generator):
         >>> rc.Generator(rc.MT19937(1, like="r")).roll(6, size=5)
         array([2, 3, 4, 6, 2])
         """
-        with self._lock:
-            return _integers.roll(self._engine, sides, size)
+        return _integers.roll(self._source, sides, size)
 
     @_typed_as(_numpy.choice)
     def choice(
@@ -220,12 +206,11 @@ class Generator(np.random.Generator):
         if not replace or count == 0:
             return super().choice(a, size, replace, p, axis, shuffle)
         if p is None:
-            draw = partial(_kernels.integers, self._engine, 0, count - 1)
+            draw = partial(_kernels.integers, self._source, 0, count - 1)
         else:
             draws = 1 if size is None else new_array(size, np.dtype([])).size
-            draw = partial(_kernels.InverseTable(p, draws).sample, self._engine)
-        with self._lock:
-            chosen = _arguments.pick(items, size, draw)
+            draw = partial(_kernels.InverseTable(p, draws).sample, self._source)
+        chosen = _arguments.pick(items, size, draw)
         if items is None or items.ndim == 1 or size is None:
             return chosen
         drawn_axes = np.arange(chosen.ndim - items.ndim + 1)
@@ -240,8 +225,7 @@ class Generator(np.random.Generator):
         out: Any,
     ) -> Any:
         target = _arguments.float_output(size, dtype, out)
-        with self._lock:
-            values = kernel(self._engine, *parameters, target)
+        values = kernel(self._source, *parameters, target)
         return float(values) if size is None and out is None else values
 
 
@@ -261,14 +245,12 @@ def _population(a: Any, axis: int) -> tuple[NDArray[Any] | None, int]:
 
 
 def _probabilities(p: ArrayLike, count: int) -> NDArray[np.float64]:
-    given = np.asarray(p)
-    probabilities = _arguments.weights("p", given)
+    probabilities = _arguments.weights("p", p)
     if probabilities.size != count:
         raise ValueError(f"p has {probabilities.size} entries, but a has {count}")
-    precision = given.dtype if given.dtype in (np.float16, np.float32) else np.float64
-    with np.errstate(over="ignore"):
-        total = probabilities.sum()
-    if abs(total - 1) > float(np.finfo(precision).eps) ** 0.5:
+    # NumPy's rule: the sum may be off by the square root of the precision.
+    total = _kernels.extent(probabilities)[2]
+    if abs(total - 1) > _SLACK.get(getattr(p, "dtype", None), 2**-26):
         raise ValueError(
             f"p sums to {total}, but must sum to 1: divide it by its sum, or give the weights "
             "as they are to AliasTable or InverseTable"
@@ -316,5 +298,6 @@ def as_generator(rng: RngLike) -> Generator:
 @contextmanager
 def engine_of(generator: Generator) -> Iterator[_core.random.Engine]:
     """Lend a generator's C++ engine to a kernel, while other threads wait for it."""
-    with generator._lock:
-        yield generator._engine
+    bit_generator = cast(Engine, generator.bit_generator)
+    with bit_generator.lock:
+        yield bit_generator._engine

@@ -69,7 +69,7 @@ class LCG(Engine):
                 )
             if not 0 <= steps < 2**64:
                 self._engine.advance(_LONGEST_TAIL)
-                steps = (steps - _LONGEST_TAIL) % self.period()
+                steps = (steps - _LONGEST_TAIL) % (self._engine.period() or _LARGEST_MODULUS)
             self._engine.advance(steps)
             self._engine.spare_normal = None
         return self

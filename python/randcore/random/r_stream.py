@@ -87,10 +87,8 @@ class RStream:
         if count > available and not (replace and available):
             remedy = " without replace=True" if available else ""
             raise ValueError(f"size is {count}, but only {available} items can be drawn{remedy}")
-        with self.bit_generator.lock:
-            indices = _kernels.r_sample(
-                self.bit_generator._engine, n, bool(replace), weights, count
-            )
+        indices = np.empty(count, np.int64)
+        _kernels.r_sample(self.bit_generator._source, n, bool(replace), weights, indices)
         if items is not None:
             return items[indices]
         indices += 1
@@ -106,8 +104,7 @@ class RStream:
         varies = scale != 0
         every = bool(varies.all())
         drawn = np.empty(count if every else np.count_nonzero(np.broadcast_to(varies, count)))
-        with self.bit_generator.lock:
-            kernel(self.bit_generator._engine, drawn)
+        kernel(self.bit_generator._source, drawn)
         values = drawn
         if not every:
             values = np.zeros(count)

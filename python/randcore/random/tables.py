@@ -33,9 +33,8 @@ class _Table:
     def sample(self, size: int | tuple[int, ...] | None = None, rng: RngLike = None) -> Any:
         """Draw an array of shape `size`, or a single value, using one uniform for each."""
         generator = as_generator(rng)
-        with generator._lock:
-            draw = partial(self._kernel.sample, generator._engine)
-            return _arguments.pick(self._values, size, draw)
+        draw = partial(self._kernel.sample, generator._source)
+        return _arguments.pick(self._values, size, draw)
 
     def __len__(self) -> int:
         return len(self._weights)

@@ -1,0 +1,34 @@
+// The Fisher-Yates shuffle: place i is swapped with a uniform place from i on. The partners are
+// drawn a batch at a time, from one word each. It takes O(1) time a place and no memory.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "random/engine.hpp"
+#include "random/integers.hpp"
+
+namespace randcore::random {
+
+// Calls swap(i, j) so that the first `count` of n places hold a uniform sample, in uniform order.
+template <class Swap>
+void shuffle_places(Engine& engine, std::size_t n, std::size_t count, const Swap& swap) {
+  alignas(64) std::uint64_t offsets[kBatch];
+  for (std::size_t first = 0; first < count; first += kBatch) {
+    const std::span part(offsets, std::min(kBatch, count - first));
+    simd::dispatch<Integers>([&](auto draw) { draw.below_falling(engine, n - first, part); });
+    for (std::size_t i = 0; i < part.size(); ++i) swap(first + i, first + i + part[i]);
+    if ((first + kBatch) % kBetweenCheckpoints == 0) jobs::checkpoint();
+  }
+}
+
+template <class T>
+void shuffle(Engine& engine, std::span<T> values, std::size_t count = SIZE_MAX) {
+  shuffle_places(engine, values.size(), std::min(count, values.size()),
+                 [values](std::size_t i, std::size_t j) { std::swap(values[i], values[j]); });
+}
+
+}  // namespace randcore::random
