@@ -8,7 +8,7 @@ namespace randcore::sequences {
 namespace {
 
 using Bytes = std::span<const std::uint8_t>;
-constexpr std::size_t kBlock = std::size_t{1} << 20;
+constexpr std::size_t kBlock = std::size_t{1} << 20U;
 
 // Calls visit(text's index, bytes) on blocks of at most kBlock bytes, until it returns false.
 template <class Visit>

@@ -32,7 +32,7 @@ def run(
     """Return ``[task(piece) for piece in pieces]``, with workers, a progress bar and Ctrl-C.
 
     An exception in one piece, or Ctrl-C, stops the others at their next checkpoint and reaches
-    the caller. Pieces start in order, and cost some 20 microseconds each on threads, so batch
+    the caller. Pieces start in order, and cost several microseconds each on threads, so batch
     tiny ones.
 
     Parameters
