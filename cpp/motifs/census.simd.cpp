@@ -2,14 +2,14 @@
 
 #include <array>
 
-#include "simd/batch.hpp"
+#include "simd/bytes.hpp"
 
 namespace randcore::motifs {
 
 template <simd::Target target>
 void LetterCounter<target>::add(std::span<const std::uint8_t> codes,
                                 std::span<std::int64_t> counts) {
-  using Bytes = simd::Batch<std::uint8_t>;
+  using simd::Bytes;
   constexpr std::size_t kBlock = 128 * Bytes::size;  // Too few vectors for a byte to overflow.
   for (; codes.size() >= kBlock; codes = codes.subspan(kBlock)) {
     for (std::size_t letter = 0; letter < counts.size(); ++letter) {

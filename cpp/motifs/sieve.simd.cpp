@@ -3,35 +3,17 @@
 #include <algorithm>
 #include <bit>
 
-#include "simd/batch.hpp"
+#include "simd/bytes.hpp"
 
 namespace randcore::motifs {
 namespace {
 
-using Bytes = simd::Batch<std::uint8_t>;
+using simd::Bytes;
 
 // Vectors of windows that share each table while it is in a register.
 constexpr std::size_t kUnroll = 8;
 constexpr std::size_t kStep = kUnroll * Bytes::size;
 static_assert(kTileSize % kStep == 0);
-
-// xsimd's shuffle may cross the 16-byte lanes of a wide vector, which takes several instructions.
-#if defined(RANDCORE_TARGET_AVX512)
-Bytes load_table(const std::uint8_t* table) {
-  return _mm512_maskz_broadcast_i32x4(0xffff,
-                                      _mm_loadu_si128(reinterpret_cast<const __m128i*>(table)));
-}
-Bytes look_up(Bytes table, Bytes values) { return _mm512_shuffle_epi8(table, values); }
-#elif defined(RANDCORE_TARGET_AVX2)
-Bytes load_table(const std::uint8_t* table) {
-  return _mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(table)));
-}
-Bytes look_up(Bytes table, Bytes values) { return _mm256_shuffle_epi8(table, values); }
-#else
-static_assert(Bytes::size == 16);
-Bytes load_table(const std::uint8_t* table) { return Bytes::load_unaligned(table); }
-Bytes look_up(Bytes table, Bytes values) { return xsimd::swizzle(table, values); }
-#endif
 
 void fill_pairs(std::span<const std::uint8_t> codes, std::uint8_t* plane) {
   const std::size_t last = codes.size() - 1;
@@ -75,10 +57,10 @@ std::size_t Sieve<target>::sift(std::span<const Lookup> lookups,
       sums[k] = Bytes::load_unaligned(&planes[first + k * Bytes::size]);
     }
     for (const Lookup& lookup : lookups) {
-      const Bytes table = load_table(lookup.table.data());
+      const Bytes table = simd::load_table(lookup.table.data());
       const std::uint8_t* values = &planes[lookup.offset + first];
       for (std::size_t k = 0; k < kUnroll; ++k) {
-        const Bytes costs = look_up(table, Bytes::load_unaligned(values + k * Bytes::size));
+        const Bytes costs = simd::look_up(table, Bytes::load_unaligned(values + k * Bytes::size));
         sums[k] = xsimd::sadd(sums[k], costs);
       }
     }

@@ -103,6 +103,9 @@ def test_every_format_gives_the_same_counts(kind, saved):
         "A C G T\n" + PROBABILITIES,
         "Pos,T,G,C,A\n"
         + "".join(f"{n},{t},{g},{c},{a}\n" for n, (a, c, g, t) in enumerate(COUNTS)),
+        "A C G T\n" + "".join(f"{n} {a} {c} {g} {t}\n" for n, (a, c, g, t) in enumerate(COUNTS)),
+        "A C G T note\n" + PROBABILITIES.replace("\n", " fine\n"),
+        ",1,2,3,4,5\nA,10,0,2,1,4\nC,0,20,2,0,12\nG,5,0,14,0,4\nT,5,0,2,19,0",
         MEME.lower(),
         MEME.replace(" alength= 4 w= 5 nsites= 20 E= 1e-3", ""),
         TRANSFAC.replace("P0", "PO"),
@@ -171,6 +174,9 @@ def test_a_file_cut_anywhere_is_refused_or_loses_nothing(kind):
         (TRANSFAC + "AC  M2\n", "line 11: 'M2' ends without a matrix"),
         (HOMER[:-20], "line 5: the matrix has 4 rows, but the consensus on line 1 has 5"),
         (">gene\nACGTACGT\n", "line 2: .* FASTA"),
+        ("Pos A C G\n1 5 0 0\n2 0 5 0", "line 1: the matrix has no column for T"),
+        (PROBABILITIES.replace("0.10 0.10", "#N/A 0.10"), "line 3: '#N/A' is not a number"),
+        ("".join(f"{n} 9 1 1 1\n" for n in range(20)), "line 1: it is unclear"),
         ("", "it is empty"),
     ],
 )

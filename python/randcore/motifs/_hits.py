@@ -18,6 +18,7 @@ HIT = np.dtype(
 SUMMARY = np.dtype(
     [
         ("motif", "O"),
+        ("description", "O"),
         ("hits", "i8"),
         ("expected", "f8"),
         ("threshold", "f8"),
@@ -26,6 +27,7 @@ SUMMARY = np.dtype(
 )
 _SHOWN = 10
 _MOST_BARS = 30
+_LONGEST_LABEL = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,7 @@ class Hits(np.ndarray[tuple[int], np.dtype[np.void]]):
 
     @property
     def summary(self) -> NDArray[np.void]:
-        """A row a `motif`: its `hits`, those `expected` by chance, `threshold`, `best_p_value`."""
+        """By `motif`: `description`, `hits`, `expected`, `threshold` and `best_p_value`."""
         return self._whole_report().summary
 
     @property
@@ -80,10 +82,11 @@ class Hits(np.ndarray[tuple[int], np.dtype[np.void]]):
         shown = summary[np.argsort(-excess, kind="stable")[:_MOST_BARS]]
         if ax is None:
             (ax,) = new_axes(figsize=(6.4, 1.4 + 0.24 * len(shown)))
+        labels = shown["motif"] + " " + shown["description"]
         rows = np.arange(len(shown))
         ax.barh(rows, shown["hits"], height=0.7, label="found")
         ax.plot(shown["expected"], rows, "k|", ms=12, mew=2, label="expected by chance")
-        ax.set_yticks(rows, [literal(name) for name in shown["motif"]])
+        ax.set_yticks(rows, [literal(label.strip()[:_LONGEST_LABEL]) for label in labels])
         ax.set(xlabel="hits", xlim=(0, None), ylim=(len(shown) - 0.4, -0.6))
         ax.locator_params(axis="x", integer=True)
         ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)

@@ -112,6 +112,7 @@ def scan(
 
     summary = np.zeros(len(motifs), SUMMARY)
     summary["motif"] = _distinct([motif.name for motif in motifs])
+    summary["description"] = [motif.description for motif in motifs]
     summary["expected"] = scanner.hit_rates * windows[widths] * (2 if both_strands else 1)
     summary["threshold"], summary["best_p_value"] = scanner.thresholds, scanner.best_p_values
     if (expected := summary["expected"].sum()) > integer("max_hits", max_hits, low=1):

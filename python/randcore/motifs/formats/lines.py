@@ -12,6 +12,8 @@ from randcore.motifs._motif import ROUNDING, Motif
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"\d,\d")
+# A spreadsheet's error values also start with "#", and must not pass for comments.
+_COMMENT = re.compile(r"#(?!DIV/0|N/A|[A-Z]+[!?])|```")
 _SEPARATORS = str.maketrans(',;|"', "    ")
 # What a spreadsheet leaves of empty cells, and the byte-order mark within joined files.
 _PADDING = " \t\r\n,;\ufeff\xa0"
@@ -36,10 +38,14 @@ class Line(NamedTuple):
         """Split at white space, or at the separators of a spreadsheet."""
         return self.text.translate(_SEPARATORS).split()
 
-    def numbers(self, words: Sequence[str]) -> list[float]:
-        """Return some of this line's words as counts or probabilities."""
+    def refuse_decimal_commas(self) -> None:
+        """Raise if commas stand between digits, though something else separates the numbers."""
         if _DECIMAL_COMMA.search(self.text) and re.search(r"\d(\s+|\s*;\s*)\d", self.text):
             raise self.error("has commas within numbers; write 1234.5, with a decimal point")
+
+    def numbers(self, words: Sequence[str]) -> list[float]:
+        """Return some of this line's words as counts or probabilities."""
+        self.refuse_decimal_commas()
         values = []
         for word in words:
             if not is_number(word) or math.isinf(value := float(word)):
@@ -66,7 +72,7 @@ def read_lines(texts: Iterable[str]) -> list[Line]:
         line = Line(number, raw.strip(_PADDING))
         if line.text.isalpha() and lines and lines[-1].text.startswith(">"):
             raise line.error("has letters in place of counts; is this a FASTA file of sequences?")
-        if line.text and not line.text.startswith("#"):
+        if line.text and not _COMMENT.match(line.text):
             lines.append(line)
     return lines
 

@@ -55,12 +55,18 @@ def _split(line: Line) -> tuple[str, list[str]]:
     return (label[1] or label[2]) if label else "", line._replace(text=rest).words()
 
 
-def _column_letters(line: Line) -> str:
-    """Return the letters of a line like "A C G T" or "Pos A C G T", or else nothing."""
+def _column_letters(line: Line) -> dict[int, str]:
+    """Return the letters of a line like "A C G T" or "Pos A C G T" by column, or else nothing."""
     words = line.words()
-    letters = words[len(words) in (DNA.size + 1, PROTEIN.size + 1) :]
-    named = len(letters) in _ALPHABETS and all(len(w) == 1 and w.isalpha() for w in letters)
-    return "".join(letters).upper() if named else ""
+    letters = {i: word.upper() for i, word in enumerate(words) if len(word) == 1 and word.isalpha()}
+    return letters if 2 * len(letters) > len(words) > 2 else {}
+
+
+def _numbers_positions(line: Line) -> bool:
+    """Tell whether the line is like "1 2 3 4" or "Pos 0 1 2 3"."""
+    letter, words = _split(line)
+    numbers = [float(word) for word in words if is_number(word)]
+    return not letter and len(numbers) > 1 and bool((np.diff(numbers) == 1).all())
 
 
 def _is_table(line: Line) -> bool:
@@ -73,18 +79,10 @@ def _motif(header: Line | None, body: Sequence[Line], format: str | None) -> Mot
     first = header or body[0]
     title = header.text.strip('"')[1:].split(maxsplit=1) if header else []
     name, description = [*title, "", ""][:2]
-    letters = _column_letters(body[0]) if body else ""
-    if len(body) <= bool(letters):
+    if not body or (len(body) == 1 and _column_letters(body[0])):
         raise first.error(f"no matrix follows; {TRUNCATED}")
     homer = _HOMER_HEADER.match(first.text) if format in (None, "homer") else None
-    if letters:
-        counts = by_position(_under_letters(body[1:], len(letters)), len(letters))
-    elif _split(body[0])[0]:
-        letters, counts = _labelled(body)
-    else:
-        rows = [Row(line, line.numbers(_split(line)[1])) for line in body]
-        counts = _unlabelled(rows, "homer" if homer else format)
-        letters = _ALPHABETS[counts.shape[1]]
+    letters, counts = _matrix(body, "homer" if homer else format)
     if homer or (format == "homer" and description):
         consensus, name, description = name, description.split("\t")[0].split()[0], ""
         if len(counts) < len(consensus):
@@ -95,10 +93,41 @@ def _motif(header: Line | None, body: Sequence[Line], format: str | None) -> Mot
     return make_motif(first, counts, name, description=description, alphabet=letters)
 
 
-def _under_letters(body: Sequence[Line], letters: int) -> list[Row]:
-    """Read a line for each position, which may open with the position's number."""
-    numbered = len(body[0].words()) == letters + 1
-    return [Row(line, line.numbers(line.words()[numbered:])) for line in body]
+def _matrix(body: Sequence[Line], format: str | None) -> tuple[str, NDArray[np.float64]]:
+    """Return the letters, and the counts with a row for each position."""
+    if _column_letters(body[0]):
+        return _under_letters(body[0], body[1:])
+    if _split(body[0])[0]:
+        return _labelled(body)
+    if len(body) > 1 and _split(body[1])[0] and _numbers_positions(body[0]):
+        return _labelled(body[1:])
+    counts = _unlabelled([Row(line, line.numbers(_split(line)[1])) for line in body], format)
+    return _ALPHABETS[counts.shape[1]], counts
+
+
+def _under_letters(titles: Line, body: Sequence[Line]) -> tuple[str, NDArray[np.float64]]:
+    """Read a line for each position, from the columns that are headed by a letter."""
+    columns = _column_letters(titles)
+    letters = "".join(columns.values())
+    if absent := _absent_letter(letters):
+        raise titles.error(f"the matrix has no column for {absent}")
+    # R and pandas leave the column of row names without a title.
+    named_rows = len(body[0].words()) == len(titles.words()) + 1
+    expected = len(titles.words()) + named_rows
+    rows = []
+    for line in body:
+        if len(words := line.words()) != expected:
+            line.refuse_decimal_commas()
+            raise line.error(f"has {len(words)} cells, but the table has {expected} columns")
+        rows.append(Row(line, line.numbers([words[index + named_rows] for index in columns])))
+    return letters, by_position(rows, len(letters))
+
+
+def _absent_letter(letters: str) -> str:
+    """Return a letter that would complete DNA or protein, if `letters` are only part of one."""
+    present = set(letters.replace("U", "T"))
+    expected = set(PROTEIN.letters if present >= set("ACD") else DNA.letters)
+    return min(expected - present) if present < expected else ""
 
 
 def _labelled(body: Sequence[Line]) -> tuple[str, NDArray[np.float64]]:
@@ -111,9 +140,7 @@ def _labelled(body: Sequence[Line]) -> tuple[str, NDArray[np.float64]]:
             raise line.error(f"the row has no closing ']'; {TRUNCATED}")
         letters += letter.upper()
         rows.append(Row(line, line.numbers(words)))
-    expected = PROTEIN.letters if letters.startswith("ACD") else DNA.letters
-    if set(letters) < set(expected):
-        absent = min(set(expected) - set(letters))
+    if absent := _absent_letter(letters):
         raise body[-1].error(f"the matrix has no row for {absent}; {TRUNCATED}")
     return letters, _by_letter(rows)
 
@@ -127,7 +154,10 @@ def _unlabelled(rows: Sequence[Row], format: str | None) -> NDArray[np.float64]:
     if len(rows) not in _ALPHABETS:
         hint = TRUNCATED if len(rows) < DNA.size else "put a '>' header above each matrix"
         raise rows[-1].line.error(f"the matrix has {len(rows)} rows, but DNA needs 4; {hint}")
-    return _by_letter(rows)
+    counts = _by_letter(rows)
+    if len(rows) == PROTEIN.size and format is None and not _alike(counts.sum(axis=1).tolist()):
+        raise rows[0].line.error("it is unclear which numbers belong to which letter; label them")
+    return counts
 
 
 def _runs_down(rows: Sequence[Row]) -> bool:
