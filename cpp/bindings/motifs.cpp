@@ -1,6 +1,8 @@
+#include <cstring>
 #include <stdexcept>
 
 #include "bindings/bindings.hpp"
+#include "jobs/checkpoint.hpp"
 #include "motifs/census.hpp"
 #include "motifs/scanner.hpp"
 
@@ -26,14 +28,42 @@ py::tuple take_census(const Array<std::uint8_t>& codes, const Array<std::int64_t
                         to_array(census.longest_run));
 }
 
+// Lays matches out as rows of `hit`, whose packed fields are those of randcore.motifs.Hits. NumPy
+// would take several times as long, all of it with the GIL held, to fill the two columns of
+// objects.
+py::array to_table(const py::list& pieces, const py::dtype& hit, const py::tuple& motif_names,
+                   const py::tuple& sequence_names, double steps_per_bit) {
+  constexpr py::ssize_t kRowSize = 2 * sizeof(void*) + 4 * sizeof(double) + sizeof(char32_t);
+  if (hit.itemsize() != kRowSize) throw std::invalid_argument("the dtype is not that of a hit");
+  py::ssize_t rows = 0;
+  for (const py::handle piece : pieces) rows += static_cast<py::ssize_t>(py::len(piece));
+  py::array table(hit, rows);  // Its objects start as null pointers.
+  auto* cursor = static_cast<char*>(table.mutable_data());
+  const auto put = [&cursor](auto... fields) {
+    ((std::memcpy(cursor, &fields, sizeof fields), cursor += sizeof fields), ...);
+  };
+  for (const py::handle piece : pieces) {
+    const auto matches = piece.cast<Array<motifs::Match>>();
+    for (const motifs::Match& match : view(matches)) {
+      py::object motif = motif_names[match.motif];
+      py::object sequence = sequence_names[match.sequence];
+      put(motif.release().ptr(), sequence.release().ptr(), match.start, match.start + match.width,
+          match.minus_strand ? U'-' : U'+', match.score / steps_per_bit, match.p_value);
+    }
+    jobs::checkpoint();
+  }
+  return table;
+}
+
 }  // namespace
 
 void register_motif_discovery(py::module_ module);
 
 void register_motifs(py::module_ module) {
-  PYBIND11_NUMPY_DTYPE(motifs::Match, sequence, start, score, p_value, motif, minus_strand);
+  PYBIND11_NUMPY_DTYPE(motifs::Match, sequence, start, score, p_value, motif, width, minus_strand);
   module.attr("MAX_WIDTH") = motifs::kMaxWidth;
   module.def("take_census", &take_census);
+  module.def("to_table", &to_table);
   py::class_<Scanner>(module, "Scanner")
       .def(py::init([](const Array<double>& background, bool both_strands) {
         return Scanner(view(background), both_strands);

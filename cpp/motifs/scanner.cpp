@@ -89,12 +89,15 @@ void Scanner::place(std::span<const Candidate> candidates, std::size_t tile_star
     const Pattern& pattern = patterns_[candidate.pattern];
     const auto position = static_cast<std::int64_t>(tile_start + candidate.position);
     if (position >= *end) end = std::upper_bound(end, bounds.end() - 1, position);
-    if (position + static_cast<std::int64_t>(pattern.penalties.width()) > *end) continue;
+    const auto width = static_cast<std::int32_t>(pattern.penalties.width());
+    if (position + width > *end) continue;
+    const std::int64_t score = pattern.penalties.best_score() - candidate.penalty;
     matches.push_back({.sequence = end - 1 - bounds.begin(),
                        .start = position - *(end - 1),
-                       .score = pattern.penalties.best_score() - candidate.penalty,
                        .p_value = tails_[pattern.motif][candidate.penalty],
+                       .score = static_cast<std::int32_t>(score),
                        .motif = pattern.motif,
+                       .width = width,
                        .minus_strand = pattern.minus_strand});
   }
 }

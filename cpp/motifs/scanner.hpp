@@ -27,9 +27,10 @@ struct Stretch {
 struct Match {
   std::int64_t sequence;
   std::int64_t start;  // Within the sequence.
-  std::int64_t score;
   double p_value;
+  std::int32_t score;
   std::int32_t motif;
+  std::int32_t width;
   bool minus_strand;
 };
 

@@ -1,5 +1,6 @@
 import itertools
 import pickle
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
@@ -258,6 +259,17 @@ def test_hits_behave_as_a_table(capsys):
     assert np.sort(hits, order="strand").expected == hits.expected
     rc.write_bed(hits, "-", to_genome=True)
     assert capsys.readouterr().out == "chr2\t102\t110\tGATA\t48\t+\nchr2\t112\t120\tGATA\t48\t-\n"
+
+
+def test_the_table_holds_one_reference_a_row_to_each_name():
+    motif = rc.Motif.from_sites("AGATAAGA", "".join(["not", "interned"]))
+    before = sys.getrefcount(motif.name), sys.getrefcount(None)
+    table = np.asarray(rc.scan(motif, "AGATAAGA" * 5000))
+    during = sys.getrefcount(motif.name)
+    assert during - before[0] in (5000, 5001)  # The summary names the motif too.
+    del table
+    after = sys.getrefcount(motif.name), sys.getrefcount(None)
+    assert after == (before[0], pytest.approx(before[1], abs=1000))
 
 
 def test_the_plot_sets_hits_against_chance():

@@ -257,7 +257,7 @@ def _scaled(matrix: NDArray[np.float64], n_sites: int | None) -> NDArray[np.floa
     are_probabilities = (abs(totals - 1) <= ROUNDING).all() and (matrix % 1).any()
     if n_sites is None and not are_probabilities:
         return matrix
-    total = DEFAULT_SITES if n_sites is None else integer("n_sites", n_sites, low=1)
+    total = DEFAULT_SITES if n_sites is None else integer("n_sites", n_sites, 1, 10**15)
     counts: NDArray[np.float64] = matrix * (total / totals)
     # Probabilities printed to six places give back the whole counts that they came from.
     whole = counts.round()

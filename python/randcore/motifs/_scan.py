@@ -1,12 +1,11 @@
 """Every match of known motifs in sequences."""
 
-import math
 import numbers
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,7 +15,7 @@ from randcore._checks import integer
 from randcore.motifs._hits import HIT, SUMMARY, Hits, Report, with_report
 from randcore.motifs._matrices import as_background, standard
 from randcore.motifs._motif import Motif, as_motifs, common_alphabet
-from randcore.motifs._scoring import DEFAULT_P_VALUE, STEPS_PER_BIT, Scanner, log_odds
+from randcore.motifs._scanner import DEFAULT_P_VALUE, STEPS_PER_BIT, Scanner, find_matches, log_odds
 from randcore.sequences import (
     DNA,
     PROTEIN,
@@ -34,8 +33,6 @@ MAX_HITS = 100_000_000
 # A rough cost of one motif at one position, and of one hit, by which a job is cut into pieces.
 _SECONDS_PER_WINDOW = 4e-11
 _SECONDS_PER_HIT = 1e-7
-_SECONDS_PER_PIECE = 0.003
-_SMALLEST_PIECE = 1 << 16
 _NAMES_IN_A_NOTE = 3
 
 
@@ -123,8 +120,11 @@ def scan(
     notes = [*_left_out(encoded, longest_runs, widths), *_unreached(summary, scanner, p_value)]
 
     seconds = _SECONDS_PER_WINDOW * len(motifs) * encoded.codes.size + _SECONDS_PER_HIT * expected
-    found = _find_matches(scanner, encoded, seconds, workers)
-    table = _table(found, summary, widths, encoded.names)
+    matches, counts = zip(*find_matches(scanner, encoded, seconds, workers), strict=True)
+    summary["hits"] = sum(counts)
+    table = _core.motifs.to_table(
+        list(matches), HIT, tuple(summary["motif"]), encoded.names, STEPS_PER_BIT
+    )
     by_letter = dict(zip(encoded.alphabet.letters, frequencies.tolist(), strict=True))
     return with_report(table, Report(summary, by_letter, tuple(notes)))
 
@@ -227,65 +227,3 @@ def _listed(names: Sequence[str], chosen: NDArray[np.bool_]) -> str:
     text = ", ".join(repr(names[index]) for index in indices[:_NAMES_IN_A_NOTE])
     others = len(indices) - _NAMES_IN_A_NOTE
     return f"{text} and {others:,} more" if others > 0 else text
-
-
-class _Piece(NamedTuple):
-    """Some windows' letters, and the bounds of their sequences counted from the first letter."""
-
-    codes: NDArray[np.uint8]
-    bounds: NDArray[np.int64]
-    windows: int
-    first_sequence: int
-
-
-def _find_matches(
-    scanner: Scanner, encoded: EncodedSequences, seconds: float, workers: jobs.Workers
-) -> list[NDArray[np.void]]:
-    total, offsets, overlap = encoded.codes.size, encoded.offsets, scanner.widths.max() - 1
-    size = max(_SMALLEST_PIECE, math.ceil(total / math.ceil(seconds / _SECONDS_PER_PIECE)))
-    pieces = []
-    for span in jobs.split(total, size):
-        first = int(offsets.searchsorted(span.start, side="right")) - 1
-        bounds = offsets[first : offsets.searchsorted(span.stop) + 1] - span.start
-        codes = encoded.codes[span.start : span.stop + overlap]
-        pieces.append(_Piece(codes, bounds, len(span), first))
-    return jobs.run(
-        partial(_scan_piece, scanner),
-        pieces,
-        workers=workers,
-        seconds=seconds,
-        sizes=[piece.windows for piece in pieces],
-        label="scanning",
-        unit="letters",
-    )
-
-
-def _scan_piece(scanner: Scanner, piece: _Piece) -> NDArray[np.void]:
-    matches = scanner.kernel.scan(piece.codes, piece.bounds, piece.windows)
-    matches["sequence"] += piece.first_sequence
-    return matches
-
-
-def _table(
-    found: list[NDArray[np.void]],
-    summary: NDArray[np.void],
-    widths: NDArray[np.int64],
-    sequence_names: Sequence[str],
-) -> NDArray[np.void]:
-    """Move the pieces' matches into one table, and count them in `summary`."""
-    table = np.zeros(sum(map(len, found)), HIT)
-    names = np.array(sequence_names, object)
-    done = 0
-    for matches in found:
-        rows = table[done : done + len(matches)]
-        motif = matches["motif"]
-        rows["motif"] = summary["motif"][motif]
-        rows["sequence"] = names[matches["sequence"]]
-        rows["start"] = matches["start"]
-        rows["end"] = matches["start"] + widths[motif]
-        rows["strand"] = np.where(matches["minus_strand"], "-", "+")
-        rows["score"] = matches["score"] / STEPS_PER_BIT
-        rows["p_value"] = matches["p_value"]
-        summary["hits"] += np.bincount(motif, minlength=len(summary))
-        done += len(matches)
-    return table

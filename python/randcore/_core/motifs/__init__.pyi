@@ -15,3 +15,11 @@ class Scanner:
 def take_census(
     codes: NDArray[np.uint8], bounds: NDArray[np.int64], letters: int, widest: int, /
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]: ...
+def to_table(
+    pieces: list[NDArray[np.void]],
+    hit: np.dtype[np.void],
+    motif_names: tuple[str, ...],
+    sequence_names: tuple[str, ...],
+    steps_per_bit: float,
+    /,
+) -> NDArray[np.void]: ...
