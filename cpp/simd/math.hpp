@@ -1,4 +1,4 @@
-// Vector logarithm, sine and cosine, each within 2 ulp on its domain.
+// Vector logarithm, exponential, sine and cosine, each within 2 ulp on its domain.
 //
 // They use only IEEE operations in a fixed order, one lane at a time, so every target with fused
 // multiply-add gives the same bits. The polynomials interpolate at Chebyshev nodes.
@@ -19,6 +19,9 @@ inline namespace RANDCORE_TARGET {
 using Doubles = Batch<double>;
 using Bits = Batch<std::uint64_t>;
 
+constexpr double kLn2High = 0x1.62e42fefa2p-1;  // short enough for a multiple to be exact
+constexpr double kLn2Low = 0x1.9ef35793c7673p-41;
+
 XSIMD_INLINE Bits to_bits(Doubles x) { return xsimd::bitwise_cast<std::uint64_t>(x); }
 XSIMD_INLINE Doubles from_bits(Bits x) { return xsimd::bitwise_cast<double>(x); }
 
@@ -35,8 +38,6 @@ XSIMD_INLINE Doubles log(Doubles x) {
   constexpr auto kOne = std::bit_cast<std::uint64_t>(1.0);
   constexpr auto kRootHalf = std::bit_cast<std::uint64_t>(std::numbers::sqrt2 / 2);
   constexpr std::uint64_t kMantissa = (std::uint64_t{1} << 52) - 1;
-  constexpr double kLn2High = 0x1.62e42fefa2p-1;  // short enough for k times it to be exact
-  constexpr double kLn2Low = 0x1.9ef35793c7673p-41;
 
   // x = 2^k (1 + f), with 1 + f between sqrt(1/2) and sqrt(2).
   const Bits shifted = to_bits(x) + (kOne - kRootHalf);
@@ -52,6 +53,30 @@ XSIMD_INLINE Doubles log(Doubles x) {
                  0.2222221113479508, 0.28571428625975487, 0.39999999999899505, 0.666666666666667);
   const Doubles small = xsimd::fma(s, xsimd::fms(z, p, f), k * kLn2Low);
   return xsimd::fma(k, Doubles(kLn2High), f) + small;
+}
+
+// ln(1 + x), for x above -1: the logarithm, plus what rounding took from its argument.
+XSIMD_INLINE Doubles log1p(Doubles x) {
+  const Doubles sum = 1.0 + x;
+  return log(sum) + (x - (sum - 1.0)) / sum;
+}
+
+// e^x, for any x but NaN.
+XSIMD_INLINE Doubles exp(Doubles x) {
+  // x = k ln 2 + r. Adding kRound rounds k, and leaves k + 2046 in the lowest bits.
+  constexpr double kRound = 0x1p52 + 2046;
+  x = xsimd::min(xsimd::max(x, Doubles(-746.0)), Doubles(710.0));
+  const Doubles rounded = xsimd::fma(x, Doubles(std::numbers::log2e), Doubles(kRound));
+  const Doubles k = rounded - kRound;
+  const Doubles r = xsimd::fnma(k, Doubles(kLn2Low), xsimd::fnma(k, Doubles(kLn2High), x));
+  const Doubles p =
+      polynomial(r, 2.5100375836234382e-08, 2.7620075880047864e-07, 2.7557268480301215e-06,
+                 2.4801521322368556e-05, 0.00019841269863040553, 0.0013888888917196719,
+                 0.008333333333330065, 0.041666666666624164, 0.16666666666666669,
+                 0.5000000000000001, 1.0, 1.0);
+  // 2^k comes in two factors, so that subnormal results and overflow come out right.
+  const Bits half = to_bits(rounded) >> 1;
+  return p * from_bits(half << 52) * from_bits((to_bits(rounded) - half) << 52);
 }
 
 // The cosine and sine of 2 pi turns, for turns from 0 to 1.
