@@ -1,0 +1,68 @@
+// Exact maximum-likelihood segmentation of one series without missing values.
+//
+// A change at t means that t values come before it. Of segmentations whose scores agree to rounding
+// error, the searches return the one whose last change is earliest, then whose last but one is, and
+// so on. Scores leave out terms that every segmentation of the series shares.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "simd/dispatch.hpp"
+
+namespace randcore::segmentation {
+
+// Codes from 0 to letters - 1, with a frequency for each letter in a segment.
+struct Categorical {
+  std::span<const std::uint8_t> values;
+  std::size_t letters;
+};
+
+// A mean for each segment and one standard deviation. Subtracting `centre` only limits rounding.
+struct NormalMean {
+  std::span<const double> values;
+  double centre;
+  double sigma;
+};
+
+// A mean for each segment, and a standard deviation of at least `least_sigma`.
+struct Normal {
+  std::span<const double> values;
+  double centre;
+  double least_sigma;
+};
+
+// A rate for each segment. Dividing by the positive `typical_rate` only limits rounding.
+struct Poisson {
+  std::span<const double> values;
+  double typical_rate;
+};
+
+using Series = std::variant<Categorical, NormalMean, Normal, Poisson>;
+
+struct Optimum {
+  std::vector<std::int64_t> changes;
+  double log_likelihood = 0;
+};
+
+template <simd::Target>
+struct Search {
+  // Maximises the log-likelihood less `penalty` for each change. Unless it is empty,
+  // `prefix_scores` receives that maximum for the first 0, 1, ..., n values. Reports n units of
+  // progress if `report` is set.
+  static Optimum penalised(const Series& series, double penalty, std::size_t min_size,
+                           std::span<double> prefix_scores, bool report);
+
+  // Maximises the log-likelihood over `changes` changes, chosen from the increasing `places`, or
+  // from everywhere if that is empty.
+  static Optimum fixed(const Series& series, std::size_t changes, std::size_t min_size,
+                       std::span<const std::int64_t> places);
+
+  // Sets gains[t], for t from 0 to n, to what one change at t adds to the log-likelihood.
+  static void profile(const Series& series, std::span<double> gains);
+};
+
+}  // namespace randcore::segmentation

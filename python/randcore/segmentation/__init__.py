@@ -1,0 +1,16 @@
+"""Finding where the composition of a sequence, or the level of a track, changes."""
+
+from randcore.segmentation.api import change_profile, segment
+from randcore.segmentation.building import from_change_points
+from randcore.segmentation.inputs import as_observations
+from randcore.segmentation.observations import Observations
+from randcore.segmentation.result import Segmentation
+
+__all__ = [
+    "Observations",
+    "Segmentation",
+    "as_observations",
+    "change_profile",
+    "from_change_points",
+    "segment",
+]
