@@ -1,3 +1,4 @@
+#include <cstdint>
 #include <cstring>
 #include <stdexcept>
 
@@ -39,6 +40,9 @@ py::array to_table(const py::list& pieces, const py::dtype& hit, const py::tuple
   for (const py::handle piece : pieces) rows += static_cast<py::ssize_t>(py::len(piece));
   py::array table(hit, rows);  // Its objects start as null pointers.
   auto* cursor = static_cast<char*>(table.mutable_data());
+  const auto address = [](py::object& owned) {  // The table takes over the reference.
+    return reinterpret_cast<std::uintptr_t>(owned.release().ptr());
+  };
   const auto put = [&cursor](auto... fields) {
     ((std::memcpy(cursor, &fields, sizeof fields), cursor += sizeof fields), ...);
   };
@@ -47,7 +51,7 @@ py::array to_table(const py::list& pieces, const py::dtype& hit, const py::tuple
     for (const motifs::Match& match : view(matches)) {
       py::object motif = motif_names[match.motif];
       py::object sequence = sequence_names[match.sequence];
-      put(motif.release().ptr(), sequence.release().ptr(), match.start, match.start + match.width,
+      put(address(motif), address(sequence), match.start, match.start + match.width,
           match.minus_strand ? U'-' : U'+', match.score / steps_per_bit, match.p_value);
     }
     jobs::checkpoint();

@@ -2,18 +2,30 @@
 
 #include <algorithm>
 #include <numeric>
+#include <string_view>
 
 #include "jobs/checkpoint.hpp"
 
 namespace randcore::motifs {
 namespace {
 
-constexpr std::int64_t kBlock = 1 << 16;
+constexpr std::int64_t kBlock = 65'536;
 
 // Follows the runs of sequences that are laid end to end, from left to right.
 class Runs {
  public:
   Runs(std::span<const std::int64_t> bounds, Census& census) : bounds_(bounds), census_(census) {}
+
+  // Ends a run at each gap in `block`, which starts at position `first`.
+  void skip_missing(std::span<const std::uint8_t> block, std::int64_t first) {
+    const std::string_view text(reinterpret_cast<const char*>(block.data()), block.size());
+    const auto missing = static_cast<char>(census_.letter_counts.size());
+    for (std::size_t gap = text.find(missing); gap < text.size(); gap = text.find(missing, gap)) {
+      interrupt(first + static_cast<std::int64_t>(gap));
+      gap = std::min(text.find_first_not_of(missing, gap), text.size());
+      begin_ = first + static_cast<std::int64_t>(gap);
+    }
+  }
 
   // Ends the runs of the sequences before `position`, and the one that has reached it.
   void interrupt(std::int64_t position) {
@@ -21,9 +33,8 @@ class Runs {
       const std::int64_t end = bounds_[sequence_ + 1];
       record(std::min(end, position) - begin_);
       if (end > position) break;
-      begin_ = end;
+      begin_ = std::max(begin_, end);
     }
-    begin_ = position + 1;
   }
 
  private:
@@ -55,11 +66,7 @@ Census take_census(std::span<const std::uint8_t> codes, std::span<const std::int
     const std::int64_t before = total();
     simd::dispatch<LetterCounter>(
         [&](auto counter) { counter.add(codes.subspan(first, size), counts); });
-    if (total() - before < size) {
-      for (std::int64_t position = first; position < first + size; ++position) {
-        if (codes[position] >= letters) runs.interrupt(position);
-      }
-    }
+    if (total() - before < size) runs.skip_missing(codes.subspan(first, size), first);
     jobs::checkpoint();
   }
   runs.interrupt(std::ssize(codes));

@@ -19,7 +19,7 @@ struct Census {
   std::vector<std::int64_t> longest_run;  // By sequence.
 };
 
-// Sequence i is codes[bounds[i]] to codes[bounds[i + 1]], and codes from `letters` up are missing.
+// Sequence i is codes[bounds[i]] to codes[bounds[i + 1]], and the code `letters` is missing.
 Census take_census(std::span<const std::uint8_t> codes, std::span<const std::int64_t> bounds,
                    std::size_t letters, std::size_t widest);
 

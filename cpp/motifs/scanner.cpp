@@ -57,7 +57,7 @@ std::vector<Match> Scanner::scan(const Stretch& stretch) const {
       }
     });
     std::sort(candidates.begin(), candidates.end(), [](Candidate left, Candidate right) {
-      const auto key = [](Candidate c) { return std::uint64_t{c.position} << 32 | c.pattern; };
+      const auto key = [](Candidate c) { return std::uint64_t{c.position} << 32U | c.pattern; };
       return key(left) < key(right);
     });
     place(candidates, first, stretch.bounds, matches);

@@ -18,9 +18,9 @@ static_assert(kTileSize % kStep == 0);
 void fill_pairs(std::span<const std::uint8_t> codes, std::uint8_t* plane) {
   const std::size_t last = codes.size() - 1;
   for (std::size_t i = 0; i < last; ++i) {
-    plane[i] = static_cast<std::uint8_t>((codes[i] & 3) | (codes[i + 1] & 3) << 2);
+    plane[i] = static_cast<std::uint8_t>((codes[i] & 3U) | (codes[i + 1] & 3U) << 2U);
   }
-  plane[last] = codes[last] & 3;
+  plane[last] = codes[last] & 3U;
 }
 
 void fill_letters(std::span<const std::uint8_t> codes, std::uint8_t first, std::uint8_t* plane) {

@@ -154,6 +154,13 @@ def test_expected_hits_count_only_whole_windows(simd_target):
     assert hits.expected == pytest.approx(2 * (3 + 1 + 2 + 2 * 79_995) / 4**6, rel=1e-12)
 
 
+@given(st.lists(st.text("AAN", max_size=12), max_size=8))
+def test_at_p_of_one_every_whole_window_is_expected(texts):
+    hits = rc.scan(rc.Motif.from_sites("AC"), ["AC", *texts], 1, both_strands=False)
+    runs = "N".join(["AC", *texts]).split("N")
+    assert len(hits) == round(hits.expected) == sum(max(len(run) - 1, 0) for run in runs)
+
+
 def test_the_default_threshold_lets_a_short_motif_match():
     hits = rc.scan([E_BOX, GATA], "TTCACGTGAA", background="uniform")
     assert hits[["start", "end", "strand"]].tolist() == [(2, 8, "+"), (2, 8, "-")]

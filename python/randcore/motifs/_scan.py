@@ -119,7 +119,8 @@ def scan(
         )
     notes = [*_left_out(encoded, longest_runs, widths), *_unreached(summary, scanner, p_value)]
 
-    seconds = _SECONDS_PER_WINDOW * len(motifs) * encoded.codes.size + _SECONDS_PER_HIT * expected
+    passes = len(motifs) + 1  # One recodes the letters for the kernel.
+    seconds = _SECONDS_PER_WINDOW * passes * encoded.codes.size + _SECONDS_PER_HIT * expected
     matches, counts = zip(*find_matches(scanner, encoded, seconds, workers), strict=True)
     summary["hits"] = sum(counts)
     table = _core.motifs.to_table(
