@@ -69,11 +69,10 @@ XSIMD_INLINE Doubles exp(Doubles x) {
   const Doubles rounded = xsimd::fma(x, Doubles(std::numbers::log2e), Doubles(kRound));
   const Doubles k = rounded - kRound;
   const Doubles r = xsimd::fnma(k, Doubles(kLn2Low), xsimd::fnma(k, Doubles(kLn2High), x));
-  const Doubles p =
-      polynomial(r, 2.5100375836234382e-08, 2.7620075880047864e-07, 2.7557268480301215e-06,
-                 2.4801521322368556e-05, 0.00019841269863040553, 0.0013888888917196719,
-                 0.008333333333330065, 0.041666666666624164, 0.16666666666666669,
-                 0.5000000000000001, 1.0, 1.0);
+  const Doubles p = polynomial(
+      r, 2.5100375836234382e-08, 2.7620075880047864e-07, 2.7557268480301215e-06,
+      2.4801521322368556e-05, 0.00019841269863040553, 0.0013888888917196719, 0.008333333333330065,
+      0.041666666666624164, 0.16666666666666669, 0.5000000000000001, 1.0, 1.0);
   // 2^k comes in two factors, so that subnormal results and overflow come out right.
   const Bits half = to_bits(rounded) >> 1;
   return p * from_bits(half << 52) * from_bits((to_bits(rounded) - half) << 52);

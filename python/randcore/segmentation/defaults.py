@@ -1,14 +1,18 @@
-"""Choosing the noise level and the penalty from the data, when the user gives neither."""
+"""Choosing the noise level and the penalty from the data, when the user gives neither.
+
+Steps and correlated noise both make neighbours alike, but only noise does so inside segments. So a
+first fit assumes independent noise, and its residuals say whether the penalty must rise.
+"""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from randcore import _core
-from randcore.segmentation import noise, search
+from randcore.segmentation import memory, noise, search
 from randcore.segmentation.building import Fit
-from randcore.segmentation.observations import Integers
+from randcore.segmentation.observations import Floats, Integers
 from randcore.segmentation.search import Problem
 
 _MOST_ROUNDS = 30
@@ -16,76 +20,100 @@ _MOST_ROUNDS = 30
 _MARGIN = 1.2
 
 
-def fit_to_noise(problem: Problem) -> Fit:
-    """Segment numbers with the lowest penalty that the residuals of the result bear out.
+@dataclass(frozen=True)
+class _Trial:
+    """The optimum for a penalty of `inflation` times the clean one."""
 
-    Steps and correlated noise both make neighbours alike, but only noise does so inside segments.
-    So start by assuming independent noise, and raise the penalty for as long as the residuals say.
-    """
+    problem: Problem
+    clean_penalty: float
+    inflation: float
+    changes: Integers
+
+    def retry(self, spread: float, factor: float) -> "_Trial":
+        """Solve again, if `spread` times the variance and `factor` for correlation ask for more."""
+        problem = self.problem
+        if spread * factor <= max(_MARGIN, 1.05 * self.inflation):
+            return self
+        if problem.model == "normal_mean" and spread > 1:
+            problem, spread = replace(problem, sigma=problem.sigma * math.sqrt(spread)), 1.0
+        inflation = max(spread * factor, 1.0)
+        changes = search.with_penalty(problem, self.clean_penalty * inflation)
+        return _Trial(problem, self.clean_penalty, inflation, changes)
+
+    def moments(self) -> Floats:
+        """Return the segments' sizes, means, sums of squares and sums of lagged products."""
+        bounds = np.concatenate([[0], self.changes, [len(self.problem.values)]])
+        return _core.segmentation.moments(self.problem.values, bounds).T
+
+    def residuals(self) -> tuple[Floats, float]:
+        """Return the residuals, and their spread as a multiple of what the model expects."""
+        problem = self.problem
+        counts, means, squares, _ = self.moments()
+        lengths = counts.astype(np.int64)
+        residuals = problem.values - np.repeat(means, lengths)
+        if problem.model == "normal":
+            residuals /= np.repeat(np.maximum(np.sqrt(squares / counts), problem.sigma), lengths)
+            # Heavy tails make variances differ by more than normal ones do.
+            return residuals, max((float(np.square(np.square(residuals)).mean()) - 1) / 2, 1.0)
+        variances = means if problem.model == "poisson" else problem.sigma**2
+        return residuals, float(squares.sum() / (((counts - 1) * variances).sum() or 1))
+
+
+def fit_to_noise(problem: Problem) -> Fit:
+    """Segment numbers with a penalty that allows for their noise, leaving out isolated outliers."""
+    trial, spread, outliers = _first_trial(problem)
+    if trial.changes.size and (problem.model == "normal" or _is_correlated(trial)):
+        trial = _allow_for_residuals(trial, spread)
+    # Count the outliers back in. One that stands at a change goes to the later segment.
+    changes = trial.changes + (outliers - np.arange(outliers.size)).searchsorted(trial.changes)
+    penalty = trial.clean_penalty * trial.inflation
+    return Fit(changes, penalty, trial.problem.sigma, trial.inflation, outliers)
+
+
+def _first_trial(problem: Problem) -> tuple[_Trial, float, Integers]:
+    """Return the fit for independent noise, that noise's spread, and the values left out."""
     screened = noise.screen(problem.values, counts=problem.model == "poisson")
-    sigma, inflation = math.nan, 1.0
+    sigma, spread = math.nan, 1.0
     if problem.model == "normal_mean":
         sigma = math.sqrt(noise.variance(screened))
     elif problem.model == "normal":
         sigma = noise.least_sigma(screened.values)
-    elif (dispersion := noise.dispersion(screened)) > _MARGIN:
-        inflation = dispersion
-    clean_penalty = problem.clean_penalty
-    problem, outliers = replace(problem, values=screened.values, sigma=sigma), screened.outliers
-    del screened
-
-    changes = search.with_penalty(problem, clean_penalty * inflation)
-    for _ in range(_MOST_ROUNDS):
-        if changes.size == 0:
-            break
-        spread, memory = _residual_noise(problem, changes)
-        if spread * memory <= inflation * (_MARGIN if inflation == 1 else 1.05):
-            break
-        if problem.model == "normal_mean" and spread > 1:
-            problem, spread = replace(problem, sigma=problem.sigma * math.sqrt(spread)), 1.0
-        inflation = max(spread * memory, 1.0)
-        changes = search.with_penalty(problem, clean_penalty * inflation)
-    # Count the outliers back in. One that stands at a change goes to the later segment.
-    changes = changes + (outliers - np.arange(outliers.size)).searchsorted(changes)
-    return Fit(changes, clean_penalty * inflation, problem.sigma, inflation, outliers)
+    else:
+        spread = noise.dispersion(screened)
+    inflation = spread if spread > _MARGIN else 1.0
+    if spread < 0.5:
+        length = memory.read_length(screened.values)
+        inflation = max(memory.penalty_factor(length, len(screened.values)), 1.0)
+    cleaned = Problem(problem.model, screened.values, 0, sigma, problem.min_size)
+    changes = search.with_penalty(cleaned, problem.clean_penalty * inflation)
+    return _Trial(cleaned, problem.clean_penalty, inflation, changes), spread, screened.outliers
 
 
-def _residual_noise(problem: Problem, changes: Integers) -> tuple[float, float]:
-    """Return by what factors the residuals' spread, and their correlation, inflate chance gains."""
-    values, size = problem.values, len(problem.values)
-    bounds = np.concatenate([[0], changes, [size]])
-    counts, means, squares, products = _core.segmentation.moments(values, bounds).T
-    free = size - len(counts)
-    if not squares.any():
-        return 0.0, 1.0
-    # Under "normal" each segment has its own scale.
-    weights = (
-        1 / np.maximum(squares / counts, problem.sigma**2) if problem.model == "normal" else 1.0
-    )
+def _is_correlated(trial: _Trial) -> bool:
+    counts, _, squares, products = trial.moments().sum(axis=1).tolist()
+    correlation = memory.unbiased(squares, products, (trial.changes.size + 1) / counts)
+    return squares > 0 and correlation > max(1 / math.sqrt(counts), 0.03)
 
-    def residuals() -> np.ndarray:
-        centred: np.ndarray = values - np.repeat(means, np.diff(bounds))
-        return (
-            centred * np.repeat(np.sqrt(weights), np.diff(bounds)) if np.ndim(weights) else centred
+
+def _allow_for_residuals(trial: _Trial, spread: float) -> _Trial:
+    residuals, residual_spread = trial.residuals()
+    size = len(residuals)
+    local = memory.local_correlation(np.diff(residuals), trial.changes - 1)
+    if local < memory.WEAK:
+        # One correction is enough. More would feed on the small steps that a higher penalty misses.
+        correlation = max(min(local, 1.3 * memory.lag_one(residuals, trial.changes.size + 1)[1]), 0)
+        spread = residual_spread if trial.problem.model == "normal" else spread / (1 - correlation)
+        return trial.retry(
+            spread, memory.penalty_factor(memory.autoregressive_time(correlation), size)
         )
 
-    if problem.model == "normal":  # Heavy tails make variances differ by more than normal ones do.
-        spread = max((float(np.mean(np.square(np.square(residuals())))) - 1) / 2, 1.0)
-    elif problem.model == "poisson":
-        spread = float(squares.sum() / ((counts - 1) @ means))
-    else:
-        spread = float(squares.sum()) / free / problem.sigma**2
-
-    # Fitting each mean lowers the correlation by about 1 / (the segment's length).
-    correlation = float((products * weights).sum() / (squares * weights).sum()) + len(counts) / size
-    if correlation < 1.5 / math.sqrt(size):
-        return spread, 1.0
-    correlation = min(correlation, 1 - 2 / size)
-    time = (1 + correlation) / (1 - correlation)
-    if correlation > 0.3:
-        time = noise.correlation_time(residuals(), correlation)
-    # The penalty grows with the logarithm of the number of independent values.
-    independent = max(size / time, 8.0)
-    return spread, size / independent * math.log(independent) / math.log(size) * noise.caution(
-        independent
-    )
+    # Spurious segments hide much of the noise, so its estimate grows as they go, and then settles.
+    for _ in range(_MOST_ROUNDS):
+        if trial.changes.size == 0:
+            break
+        residuals, spread = trial.residuals()
+        time = memory.correlation_time(residuals, trial.changes.size + 1)
+        previous, trial = trial, trial.retry(spread, memory.penalty_factor(time, size))
+        if trial is previous:
+            break
+    return trial

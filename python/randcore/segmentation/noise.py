@@ -14,7 +14,7 @@ NORMAL_MODELS = ("normal_mean", "normal")
 # square of the distance to the running median of five and the 90th centile of those that are not 0.
 _MEDIAN_DIFFERENCE = 0.954
 _MEAN_SQUARE_DISTANCE = 0.887
-_HIGH_DISTANCE = 1.72
+_HIGH_DISTANCE = 1.74
 
 _FEWEST_FOR_MEDIANS = 12
 _SAMPLE = 1024
@@ -85,18 +85,32 @@ def variance(series: Screened) -> float:
     size = len(values)
     if size < 2:
         return 1.0
-    estimate = _difference_sigma(values) ** 2
+    from_differences = _difference_sigma(values) ** 2
+    estimate = from_differences
     if distances.size:
         blocks = _blocks(distances)
         squares = np.einsum("ij,ij->i", blocks, blocks) / blocks.shape[1] / _MEAN_SQUARE_DISTANCE
         overall = max(float(squares.sum()) / len(squares), float(squares.max()) / 1.5)
         # Sparse or skewed noise has rare large values, which must not pay for their own segments.
-        estimate = max(overall, 0.6 * estimate, _spike_floor(float(distances.max()) ** 2 / 2, size))
-    if estimate == 0:  # Steps without noise, each of which should count.
-        jumps = np.abs(np.diff(values))
-        estimate = (jumps[jumps > 0].min() / 20) ** 2 if jumps.any() else 1.0
+        spike = _spike_floor(float(distances.max()) ** 2 / 2, series)
+        estimate = max(overall, 0.6 * from_differences, spike)
+    if from_differences == 0:
+        estimate = max(estimate, _variance_of_runs(values, distances))
     rounding = 1e-14 * float(np.abs(_sample(values)).max())
-    return max(estimate * caution(size), rounding**2, 1e-306)
+    return max(estimate * _caution(size), rounding**2, 1e-306)
+
+
+def _variance_of_runs(values: Floats, distances: Floats) -> float:
+    """Return a least variance for values that mostly equal their neighbours."""
+    jumps = np.diff(values)
+    places = np.flatnonzero(jumps)
+    if places.size == 0:
+        return 1.0
+    sizes = np.abs(jumps[places])
+    # Low coverage wanders by a read at a time, in runs of every length. Sparse events jump back.
+    wanders = places.size > max(4 * np.count_nonzero(distances), 8) and np.diff(places).min() <= 2
+    # Otherwise these may be steps without noise, each of which should count.
+    return _quantile(sizes, 0.5) ** 2 if wanders else float(sizes.min() / 20) ** 2
 
 
 def dispersion(series: Screened) -> float:
@@ -111,8 +125,8 @@ def dispersion(series: Screened) -> float:
     peak = int(distances.argmax())
     level = max(values[peak] - distances[peak], float(values.mean()))
     count = level + distances[peak]
-    spike = _spike_floor(count * math.log(count / level) - distances[peak], len(values))
-    return float(max(overall, highest, spike) * caution(len(values)))
+    spike = _spike_floor(count * math.log(count / level) - distances[peak], series)
+    return float(max(overall, highest, spike) * _caution(len(values)))
 
 
 def least_sigma(values: Floats) -> float:
@@ -131,32 +145,15 @@ def least_sigma(values: Floats) -> float:
     return float(max(floor, 1e-7 * values.std() * math.sqrt(len(values)), 1e-153))
 
 
-def correlation_time(residuals: Floats, correlation: float) -> float:
-    """Return how many values carry the information of one, given their lag-one `correlation`.
-
-    That is (1 + r)/(1 - r) for an autoregression. Other noise has a longer memory than its first
-    lag shows, so the formula is applied to sums of 2, 4, ... values while they stay correlated.
-    """
-    total = float(residuals @ residuals)
-    time = (1 + correlation) / max(1 - correlation, 1e-9)
-    while correlation > 0.3 and len(residuals) >= 32:
-        residuals = residuals[:-1:2] + residuals[1::2]
-        squares = float(residuals @ residuals)
-        if squares == 0:
-            break
-        correlation = float(residuals[1:] @ residuals[:-1]) / squares
-        time = max(time, squares / total * (1 + correlation) / max(1 - correlation, 1e-9))
-    return time
-
-
-def caution(size: float) -> float:
+def _caution(size: float) -> float:
     """Return a margin for a variance from `size` values, which is too low half of the time."""
     return 1 + 12 / size
 
 
-def _spike_floor(gain: float, size: int) -> float:
+def _spike_floor(gain: float, series: Screened) -> float:
     """Return the divisor that brings one value's `gain` well below the two penalties it needs."""
-    return gain / (1.2 * math.log(size))
+    heavy_tailed = series.outliers.size > 0
+    return gain / ((1.0 if heavy_tailed else 1.25) * math.log(len(series.values)))
 
 
 def _difference_sigma(values: Floats) -> float:

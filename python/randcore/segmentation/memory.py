@@ -1,0 +1,87 @@
+"""How long correlated noise remembers, and what that does to the penalty."""
+
+import math
+
+import numpy as np
+
+from randcore.segmentation.observations import Floats, Integers
+
+# Below this correlation, the first lag tells how long the noise remembers.
+WEAK = 0.35
+
+
+def penalty_factor(time: float, size: int) -> float:
+    """Return the penalty's factor when `time` of `size` values carry the information of one.
+
+    Chance gains grow by `time`, while ln n shrinks to the logarithm of the number of independent
+    values. The last term is a margin for having estimated `time` from so few.
+    """
+    if time <= 1:
+        return 1.0
+    independent = max(size / time, 4)
+    shrinkage = math.log(max(independent, 8)) / math.log(max(size, 8))
+    return size / independent * shrinkage * (1 + 20 * (1 / independent - 1 / size))
+
+
+def autoregressive_time(correlation: float) -> float:
+    """Return how many values of a first-order autoregression carry the information of one."""
+    return (1 + correlation) / max(1 - correlation, 1e-9)
+
+
+def correlation_time(residuals: Floats, segments: int) -> float:
+    """Apply `autoregressive_time` to sums of 1, 2, 4, ... values, while they are correlated.
+
+    Fine sums misjudge other kinds of memory, and coarse ones are few and flattened by the fit, so
+    the estimate is a running average.
+    """
+    squares, correlation = lag_one(residuals, segments)
+    time = autoregressive_time(correlation)
+    while correlation > WEAK and len(residuals) >= 16 and squares > 0:
+        residuals = residuals[:-1:2] + residuals[1::2]
+        coarse, correlation = lag_one(residuals, segments)
+        time = (time + coarse / squares * autoregressive_time(correlation)) / 2
+    return time
+
+
+def read_length(counts: Floats) -> float:
+    """Return the length of the reads if `counts` wander as per-base depth does, and otherwise 1.
+
+    Each read adds its length to the sum of the counts, and 2 to the sum of squared differences.
+    """
+    steps = np.diff(counts)
+    places = np.flatnonzero(steps)
+    if places.size < 8:
+        return 1.0
+    typical = np.median(np.abs(steps[places]))
+    if typical > 1 and np.diff(places).min() > 2:  # Clean steps, not reads that come and go.
+        return 1.0
+    large = np.flatnonzero(np.abs(steps) > 5 * typical)
+    if local_correlation(steps, large) < 0.6:
+        return 1.0
+    return 2 * float(counts.sum() / np.square(steps).sum())
+
+
+def lag_one(residuals: Floats, segments: int) -> tuple[float, float]:
+    """Return the residuals' sum of squares and their correlation at lag one."""
+    squares = float(np.einsum("i,i", residuals, residuals))
+    products = float(np.einsum("i,i", residuals[1:], residuals[:-1]))
+    return squares, unbiased(squares, products, segments / len(residuals))
+
+
+def unbiased(squares: float, products: float, means_a_value: float) -> float:
+    """Return the correlation products / squares, plus what fitting the means has taken off it."""
+    correlation = products / squares if squares else 0.0
+    return correlation + (1 - correlation) * min(means_a_value, 0.5)
+
+
+def local_correlation(steps: Floats, skipped: Integers) -> float:
+    """Estimate an autoregression's r from its differences, which drift and small steps hardly move.
+
+    Differences at lag two have 1 + r times the mean square of those at lag one.
+    """
+    used = np.ones(len(steps), bool)
+    used[skipped] = False
+    pairs = used[1:] & used[:-1]
+    first, second = steps[:-1][pairs], steps[1:][pairs]
+    squares = float(np.square(first).sum() + np.square(second).sum())
+    return 1 + 4 * float((first * second).sum()) / squares if squares else 0.0
