@@ -3,9 +3,10 @@
 // Each is a maximum over parameters of a function that is linear in the length and the sums. So
 // F(x + y) <= F(x) + F(y), for fractional x and y too, which is all that the search relies on.
 //
-// A cost has statistics() sums. add() counts a value into them and returns a bound on what the
-// value contributes to a score, from which rounding error is judged. The call operator reads sum k
-// as sum(k). kDirect is the length of a stretch in which trying every segment beats bounding them.
+// A cost has statistics() sums, at most kMostStatistics. add() counts a value into them, and
+// returns F of that value alone. The call operator reads sum k as sum(k). magnitude() bounds the
+// scores of a stretch, for judging rounding error, from its length, its first sum and the total of
+// add(). Evaluating kCheapTiles tiles takes about as long as an attempt to avoid them.
 #pragma once
 
 #include <cmath>
@@ -21,7 +22,7 @@ inline namespace RANDCORE_TARGET {
 using Vector = simd::Batch<double>;
 
 // x ln(x scale), which is 0 at x = 0.
-inline Vector times_log(Vector x, Vector scale) {
+XSIMD_INLINE Vector times_log(Vector x, Vector scale) {
   return x * simd::log(xsimd::max(x * scale, Vector(1e-300)));
 }
 
@@ -32,17 +33,20 @@ class Cost;
 template <>
 class Cost<Categorical> {
  public:
-  static constexpr std::size_t kDirect = 16;
+  static constexpr std::size_t kMostStatistics = 255;
+  static constexpr std::size_t kCheapTiles = 24;
   explicit Cost(const Categorical& model) : counted_(model.letters - 1) {}
   std::size_t statistics() const { return counted_; }
 
   double add(std::uint8_t code, double* sums) const {
     for (std::size_t letter = 0; letter < counted_; ++letter) sums[letter] += code == letter;
-    return 4;
+    return 0;
   }
 
+  static double magnitude(double length, double /*sum*/, double /*alone*/) { return 4 * length; }
+
   template <class Sums>
-  Vector operator()(Vector length, const Sums& sum) const {
+  XSIMD_INLINE Vector operator()(Vector length, const Sums& sum) const {
     const Vector share = 1.0 / length;
     Vector total(0.0);
     for (std::size_t letter = 0; letter < counted_; ++letter) {
@@ -61,7 +65,8 @@ class Cost<Categorical> {
 template <>
 class Cost<NormalMean> {
  public:
-  static constexpr std::size_t kDirect = 32;
+  static constexpr std::size_t kMostStatistics = 1;
+  static constexpr std::size_t kCheapTiles = 256;
   explicit Cost(const NormalMean& model)
       : centre_(model.centre), scale_(std::sqrt(0.5) / model.sigma) {}
   static constexpr std::size_t statistics() { return 1; }
@@ -72,8 +77,10 @@ class Cost<NormalMean> {
     return scaled * scaled;
   }
 
+  static double magnitude(double /*length*/, double /*sum*/, double alone) { return alone; }
+
   template <class Sums>
-  Vector operator()(Vector length, const Sums& sum) const {
+  XSIMD_INLINE Vector operator()(Vector length, const Sums& sum) const {
     return sum(0) * sum(0) / length;
   }
 
@@ -86,7 +93,8 @@ class Cost<NormalMean> {
 template <>
 class Cost<Normal> {
  public:
-  static constexpr std::size_t kDirect = 16;
+  static constexpr std::size_t kMostStatistics = 2;
+  static constexpr std::size_t kCheapTiles = 64;
   explicit Cost(const Normal& model) : centre_(model.centre), scale_(1 / model.least_sigma) {}
   static constexpr std::size_t statistics() { return 2; }
 
@@ -94,11 +102,13 @@ class Cost<Normal> {
     const double scaled = (value - centre_) * scale_;
     sums[0] += scaled;
     sums[1] += scaled * scaled;
-    return 100;
+    return 0;
   }
 
+  static double magnitude(double length, double /*sum*/, double /*alone*/) { return 50 * length; }
+
   template <class Sums>
-  Vector operator()(Vector length, const Sums& sum) const {
+  XSIMD_INLINE Vector operator()(Vector length, const Sums& sum) const {
     const Vector one(1.0);
     const Vector share = one / length;
     const Vector variance = xsimd::max((sum(1) - sum(0) * sum(0) * share) * share, Vector(0.0));
@@ -114,17 +124,22 @@ class Cost<Normal> {
 template <>
 class Cost<Poisson> {
  public:
-  static constexpr std::size_t kDirect = 16;
+  static constexpr std::size_t kMostStatistics = 1;
+  static constexpr std::size_t kCheapTiles = 64;
   explicit Cost(const Poisson& model) : scale_(1 / model.typical_rate) {}
   static constexpr std::size_t statistics() { return 1; }
 
-  static double add(double count, double* sums) {
+  double add(double count, double* sums) const {
     sums[0] += count;
-    return 2 * count;
+    return count > 0 ? count * std::log(count * scale_) : 0;
+  }
+
+  static double magnitude(double /*length*/, double sum, double alone) {
+    return sum + std::abs(alone);
   }
 
   template <class Sums>
-  Vector operator()(Vector length, const Sums& sum) const {
+  XSIMD_INLINE Vector operator()(Vector length, const Sums& sum) const {
     return times_log(sum(0), scale_ / length);
   }
 

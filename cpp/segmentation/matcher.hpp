@@ -16,6 +16,7 @@
 #include <bit>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <vector>
 
@@ -53,18 +54,29 @@ class Matcher {
   void set_tolerance(double tolerance) { tolerance_ = tolerance; }
 
   // Tries one start against every end.
-  void offer(Point start, double score, const Ends& ends) const {
+  void offer(Point start, double score, Ends ends) const {
+    const Cost cost = cost_;
     const Vector margin(tolerance_);
+    const Vector position = start[0];
+    const Vector nearest = position + min_size_;
     for (std::size_t index = 0; index < ends.points.tiles; ++index) {
       const Tile end = ends.points.tile(index);
-      const Vector total = score + log_likelihood(cost_, start, end);
+      const Vector total = score + log_likelihood(cost, start, end);
       const Vector best = load(ends.best, index);
-      const auto close = (total + margin > best) & (end[0] - start[0] >= min_size_);
+      const auto close = (total + margin > best) & (end[0] >= nearest);
       if (xsimd::none(close)) continue;
       const Vector winner = load(ends.winners, index);
-      const auto wins = close & ((total - margin > best) | (start[0] < winner));
-      xsimd::select(wins, total, best).store_aligned(ends.best + index * kLanes);
-      xsimd::select(wins, start[0], winner).store_aligned(ends.winners + index * kLanes);
+      const auto wins = close & ((total - margin > best) | (position < winner));
+      store(xsimd::select(wins, total, best), ends.best, index);
+      store(xsimd::select(wins, position, winner), ends.winners, index);
+    }
+  }
+
+  void offer_each(const Starts& starts, const Ends& ends) {
+    for (std::size_t index = 0; index < starts.points.tiles * kLanes; ++index) {
+      if (starts.scores[index] == -kInfinity) continue;
+      offer(starts.points.point(index), starts.scores[index], ends);
+      count_work(ends.points.tiles);
     }
   }
 
@@ -75,8 +87,7 @@ class Matcher {
     place_pivot(starts.points, ends.points);
     const double highest = rate_starts(starts, ends);
     if (highest == -kInfinity) return;
-    rate_ends(ends);
-    if (highest <= lowest_bar(starts, ends)) return;
+    if (highest + tolerance_ <= rate_ends(ends)) return;
 
     // The most promising start raises the bars for the others.
     const std::size_t favourite = first_above(highest - tolerance_, starts.points.tiles);
@@ -89,7 +100,7 @@ class Matcher {
 
     const std::size_t start_tiles = starts.points.tiles;
     const std::size_t end_tiles = ends.points.tiles;
-    if (survivors <= kFewStarts || end_tiles <= kFewEnds) {
+    if (survivors <= kFewStarts || end_tiles == 1 || survivors * end_tiles <= Cost::kCheapTiles) {
       offer_each(starts, ends);
     } else if (start_tiles > 1 && starts.points.extent() > ends.points.extent()) {
       match(starts.slice(0, start_tiles / 2), ends, depth + 1);
@@ -110,50 +121,53 @@ class Matcher {
 
  private:
   static constexpr std::size_t kFewStarts = 4;
-  static constexpr std::size_t kFewEnds = 2;
-
-  static Vector load(const double* values, std::size_t tile) {
-    return Vector::load_aligned(values + tile * kLanes);
-  }
 
   // Each run's scatter about the line loosens the bound by about its extent over its distance from
   // the pivot. The square roots minimise the sum of the two.
   void place_pivot(const Points& starts, const Points& ends) {
-    const double share = 1 / (1 + std::sqrt((ends.extent() + 1) / (starts.extent() + 1)));
     const Point from = starts.back();
     const Point to = ends.front();
+    const bool touching = to.at(0) - from.at(0) <= 1;
+    const double share =
+        touching ? 0.5 : 1 / (1 + std::sqrt((ends.extent() + 1) / (starts.extent() + 1)));
     for (std::size_t k = 0; k < pivot_.size(); ++k) {
       pivot_[k] = from.at(k) + share * (to.at(k) - from.at(k));
     }
   }
 
   // Stores the left side of the inequality for each start, and returns the highest.
-  double rate_starts(const Starts& starts, const Ends& ends) {
+  double rate_starts(Starts starts, const Ends& ends) {
+    const Cost cost = cost_;
     double* const ratings = ratings_.reserve(starts.points.tiles);
     const Point pivot{pivot_.data()};
     const Vector latest(ends.points.back().at(0) - min_size_);
     Vector highest(-kInfinity);
     for (std::size_t index = 0; index < starts.points.tiles; ++index) {
       const Tile start = starts.points.tile(index);
-      const Vector total = load(starts.scores, index) + log_likelihood(cost_, start, pivot);
+      const Vector total = load(starts.scores, index) + log_likelihood(cost, start, pivot);
       const Vector rating = xsimd::select(start[0] <= latest, total, Vector(-kInfinity));
-      rating.store_aligned(ratings + index * kLanes);
+      store(rating, ratings, index);
       highest = xsimd::max(highest, rating);
     }
     return xsimd::reduce_max(highest);
   }
 
-  // Stores F(t - p) for each end.
-  void rate_ends(const Ends& ends) {
+  // Stores F(t - p) for each end, and returns the lowest right side, ignoring ties and min_size.
+  double rate_ends(Ends ends) {
+    const Cost cost = cost_;
     double* const tails = tails_.reserve(ends.points.tiles);
     const Point pivot{pivot_.data()};
+    Vector lowest(kInfinity);
     for (std::size_t index = 0; index < ends.points.tiles; ++index) {
-      log_likelihood(cost_, pivot, ends.points.tile(index)).store_aligned(tails + index * kLanes);
+      const Vector tail = log_likelihood(cost, pivot, ends.points.tile(index));
+      store(tail, tails, index);
+      lowest = xsimd::min(lowest, load(ends.best, index) - tail);
     }
+    return xsimd::reduce_min(lowest);
   }
 
   // The right side of the inequality. A tie is enough where the winner is later than some start.
-  Vector bars(const Ends& ends, std::size_t index) const {
+  XSIMD_INLINE Vector bars(const Ends& ends, std::size_t index) const {
     const Vector margin = xsimd::select(load(ends.winners, index) > earliest_, Vector(-tolerance_),
                                         Vector(tolerance_));
     const Vector bar = load(ends.best, index) + margin - load(tails_.data(), index);
@@ -227,14 +241,6 @@ class Matcher {
     while (begin < end && xsimd::none(bars(ends, begin) < rating)) ++begin;
     while (begin < end && xsimd::none(bars(ends, end - 1) < rating)) --end;
     ends = ends.slice(begin, end);
-  }
-
-  void offer_each(const Starts& starts, const Ends& ends) {
-    for (std::size_t index = 0; index < starts.points.tiles * kLanes; ++index) {
-      if (starts.scores[index] == -kInfinity) continue;
-      offer(starts.points.point(index), starts.scores[index], ends);
-      count_work(ends.points.tiles);
-    }
   }
 
   Cost cost_;

@@ -5,10 +5,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <memory>
-#include <vector>
+#include <span>
 
 #include "jobs/checkpoint.hpp"
 #include "segmentation/costs.hpp"
@@ -17,10 +19,17 @@ namespace randcore::segmentation {
 inline namespace RANDCORE_TARGET {
 
 constexpr std::size_t kLanes = Vector::size;
-constexpr std::size_t kMostStatistics = 255;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 constexpr std::size_t tiles_for(std::size_t points) { return (points + kLanes - 1) / kLanes; }
+
+XSIMD_INLINE Vector load(const double* values, std::size_t tile) {
+  return Vector::load_aligned(values + tile * kLanes);
+}
+
+XSIMD_INLINE void store(Vector vector, double* values, std::size_t tile) {
+  vector.store_aligned(values + tile * kLanes);
+}
 
 // Aligned working memory. It is never cleared, since clearing gigabytes could not be interrupted.
 class Buffer {
@@ -30,7 +39,7 @@ class Buffer {
     if (tiles > capacity_) {
       memory_.reset();
       capacity_ = std::max(tiles, 2 * capacity_);
-      memory_.reset(new Tile[capacity_]);
+      memory_.reset(new Block[capacity_]);
     }
     return data();
   }
@@ -38,10 +47,10 @@ class Buffer {
   double* data() const { return reinterpret_cast<double*>(memory_.get()); }
 
  private:
-  struct alignas(sizeof(Vector)) Tile {
+  struct alignas(sizeof(Vector)) Block {
     double lanes[kLanes];
   };
-  std::unique_ptr<Tile[]> memory_;
+  std::unique_ptr<Block[]> memory_;
   std::size_t capacity_ = 0;
 };
 
@@ -50,13 +59,13 @@ struct Point {
   const double* first;
   std::size_t stride = 1;
   double at(std::size_t coordinate) const { return first[coordinate * stride]; }
-  Vector operator[](std::size_t coordinate) const { return {at(coordinate)}; }
+  XSIMD_INLINE Vector operator[](std::size_t coordinate) const { return {at(coordinate)}; }
 };
 
 // A tile's points, one in each lane.
 struct Tile {
   const double* first;
-  Vector operator[](std::size_t coordinate) const {
+  XSIMD_INLINE Vector operator[](std::size_t coordinate) const {
     return Vector::load_aligned(first + coordinate * kLanes);
   }
 };
@@ -79,46 +88,119 @@ struct Points {
   }
 };
 
-// The log-likelihoods of the segments from `start` to `end`, each a Point or a Tile.
+// The sums of the segments from `start` to `end`, each a Point or a Tile.
+template <class Start, class End>
+struct Sums {
+  Start start;
+  End end;
+  XSIMD_INLINE Vector operator()(std::size_t k) const { return end[k + 1] - start[k + 1]; }
+};
+
 template <class Cost, class Start, class End>
-Vector log_likelihood(const Cost& cost, Start start, End end) {
-  return cost(end[0] - start[0], [&](std::size_t k) { return end[k + 1] - start[k + 1]; });
+XSIMD_INLINE Vector log_likelihood(const Cost& cost, Start start, End end) {
+  return cost(end[0] - start[0], Sums<Start, End>{start, end});
 }
 
 // Owns the points of a stretch of the series.
+template <class Model>
 class PointTable {
  public:
-  // Makes `count` points, the i-th at position_of(i), with sums that start from the first. Copies
-  // of the last point fill the last tile.
-  template <class Cost, class Values, class PositionOf>
-  Points fill(const Cost& cost, Values values, std::size_t count, PositionOf position_of) {
-    const Cost local = cost;  // A copy that the stores below cannot alias.
-    const std::size_t coordinates = local.statistics() + 1;
-    const std::size_t tiles = tiles_for(count);
-    double* const data = buffer_.reserve(tiles * coordinates);
-    double sums[kMostStatistics];
-    std::fill_n(sums, local.statistics(), 0.0);
-    double magnitude = 0;
-    std::size_t position = position_of(0);
-    for (std::size_t index = 0; index < tiles * kLanes; ++index) {
-      for (const std::size_t next = position_of(std::min(index, count - 1)); position < next;) {
-        magnitude += local.add(values[position++], sums);
-      }
-      double* const point = data + index / kLanes * coordinates * kLanes + index % kLanes;
-      point[0] = static_cast<double>(static_cast<std::int64_t>(position));
-      for (std::size_t k = 1; k < coordinates; ++k) point[k * kLanes] = sums[k - 1];
-      if (index % 65536 == 65535) jobs::checkpoint();
-    }
-    tolerance_ = 1e-10 + 2e-15 * magnitude;
-    return {data, coordinates, tiles};
+  explicit PointTable(const Model& model) : cost_(model), values_(model.values) {}
+
+  // Makes a point at each of `count` positions from `first`, with sums that start there.
+  Points fill(std::size_t first, std::size_t count) {
+    start(first, count);
+    append<true>(count - 1);
+    return finish(first);
   }
+
+  // Makes points at the two ends of the series and at the increasing `places` between them.
+  Points fill(std::span<const std::int64_t> places) {
+    start(0, places.size() + 2);
+    for (std::size_t index = 0; index <= places.size(); ++index) {
+      const std::size_t place = index < places.size() ? places[index] : values_.size();
+      append<false>(place - position_ - 1);
+      append<true>(1);
+    }
+    return finish(0);
+  }
+
+  // At each point, the log-likelihood with a segment for every value. No segment's log-likelihood
+  // exceeds the difference between the ceilings at its two ends.
+  const double* ceilings() const { return ceilings_.data(); }
 
   // Scores from these points that are closer than this count as equal.
   double tolerance() const { return tolerance_; }
 
  private:
-  Buffer buffer_;
+  using Totals = std::array<double, Cost<Model>::kMostStatistics>;
+
+  std::size_t coordinates() const { return cost_.statistics() + 1; }
+
+  void start(std::size_t first, std::size_t count) {
+    points_.reserve(tiles_for(count) * coordinates());
+    ceilings_.reserve(tiles_for(count));
+    position_ = first;
+    sums_ = {};
+    ceiling_ = 0;
+    write(0, position_, sums_, ceiling_);
+    size_ = 1;
+  }
+
+  // Counts the next values into the sums, and makes a point after each if kKeep.
+  template <bool kKeep>
+  void append(std::size_t count) {
+    constexpr std::size_t kPiece = 1 << 16;
+    for (; count > kPiece; count -= kPiece) {
+      append_piece<kKeep>(kPiece);
+      jobs::checkpoint();
+    }
+    append_piece<kKeep>(count);
+  }
+
+  template <bool kKeep>
+  void append_piece(std::size_t count) {
+    // Copies, which can stay in registers while points are stored.
+    const Cost<Model> cost = cost_;
+    Totals sums = sums_;
+    double ceiling = ceiling_;
+    for (std::size_t step = 0; step < count; ++step) {
+      ceiling += cost.add(values_[position_ + step], sums.data());
+      if constexpr (kKeep) write(size_ + step, position_ + step + 1, sums, ceiling);
+    }
+    sums_ = sums;
+    ceiling_ = ceiling;
+    position_ += count;
+    if constexpr (kKeep) size_ += count;
+  }
+
+  XSIMD_INLINE void write(std::size_t index, std::size_t position, const Totals& sums,
+                          double ceiling) const {
+    double* const point = points_.data() + index / kLanes * coordinates() * kLanes + index % kLanes;
+    point[0] = static_cast<double>(static_cast<std::int64_t>(position));
+    for (std::size_t k = 1; k < coordinates(); ++k) point[k * kLanes] = sums[k - 1];
+    ceilings_.data()[index] = ceiling;
+  }
+
+  // Copies of the last point fill the last tile.
+  Points finish(std::size_t first) {
+    for (; size_ % kLanes != 0; ++size_) write(size_, position_, sums_, ceiling_);
+    const auto length = static_cast<double>(position_ - first);
+    tolerance_ = 1e-10 + 2e-15 * Cost<Model>::magnitude(length, sums_[0], ceiling_);
+    return {points_.data(), coordinates(), size_ / kLanes};
+  }
+
+  Cost<Model> cost_;
+  decltype(Model::values) values_;
+  Buffer points_;
+  Buffer ceilings_;
   double tolerance_ = 0;
+
+  // How many points there are so far, and what the last one holds.
+  std::size_t size_ = 0;
+  std::size_t position_ = 0;
+  Totals sums_{};
+  double ceiling_ = 0;
 };
 
 }  // namespace RANDCORE_TARGET

@@ -7,11 +7,14 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "segmentation/matcher.hpp"
@@ -23,7 +26,11 @@ template <class Model>
 class Programme {
  public:
   Programme(const Model& model, std::size_t min_size)
-      : values_(model.values), cost_(model), min_size_(min_size), matcher_(cost_, min_size) {}
+      : values_(model.values),
+        cost_(model),
+        min_size_(min_size),
+        matcher_(cost_, min_size),
+        table_(model) {}
 
   // Works through the series a window at a time, and holds points only for the window and for the
   // earlier starts that can still win. Sums and scores count from the first point held, which keeps
@@ -36,8 +43,9 @@ class Programme {
     for (std::size_t done = 0;;) {
       const std::size_t live = live_scores.size();
       const std::size_t first = done - live;
-      const std::size_t count = std::min(window_after(live), size + 1 - done);
-      const Points points = load(live + count, [&](std::size_t index) { return first + index; });
+      const std::size_t leader = done == 0 ? 0 : std::max<std::size_t>(winners[done - 1], first);
+      const Points points = open_window(first, live, leader - first, penalty);
+      const std::size_t count = std::min(points.tiles * kLanes - live, size + 1 - done);
       const Starts starts{points, scores_.reserve(points.tiles)};
       const Starts window = starts.slice(live / kLanes, points.tiles);
       const Ends ends = fresh_ends(window.points);
@@ -45,7 +53,7 @@ class Programme {
       if (done == 0) ends.best[0] = penalty;  // The first segment is free.
 
       matcher_.match(starts.slice(0, live / kLanes), ends);
-      solve(window, ends, penalty);
+      solve(window, ends, table_.ceilings() + live, penalty);
 
       for (std::size_t index = 0; index < count; ++index) {
         winners[done + index] = static_cast<std::uint32_t>(ends.winners[index]);
@@ -71,10 +79,7 @@ class Programme {
   Optimum fixed(std::size_t changes, std::span<const std::int64_t> places) {
     const std::size_t count = places.empty() ? values_.size() + 1 : places.size() + 2;
     if (count < changes + 2) throw std::invalid_argument("the changes do not fit");
-    const Points points = load(count, [&](std::size_t index) -> std::size_t {
-      if (places.empty() || index == 0) return index;
-      return index + 1 == count ? values_.size() : places[index - 1];
-    });
+    const Points points = use(places.empty() ? table_.fill(0, count) : table_.fill(places));
     const Starts starts{points, scores_.reserve(points.tiles)};
     const Ends ends = fresh_ends(points);
     std::fill_n(starts.scores, points.tiles * kLanes, -kInfinity);
@@ -92,7 +97,8 @@ class Programme {
       }
       const std::size_t wanted = change < changes ? begin : end - 1;
       matcher_.match(starts.slice(begin, wanted), ends.slice(wanted, end));
-      solve(starts.slice(wanted, end), ends.slice(wanted, end), std::nullopt);
+      solve(starts.slice(wanted, end), ends.slice(wanted, end), table_.ceilings() + wanted * kLanes,
+            std::nullopt);
       std::ranges::transform(std::span(ends.winners + change + 1, band),
                              winners.emplace_back(band).begin(),
                              [](double winner) { return static_cast<std::uint32_t>(winner); });
@@ -123,11 +129,11 @@ class Programme {
     double* const piece = scores_.reserve(tiles_for(kPiece + 1));
     for (std::size_t first = 0; first < size; first += kPiece) {
       const std::size_t count = std::min(kPiece, size - first);
-      const Points points = load(count + 1, [&](std::size_t index) { return first + index; });
+      const Points points = table_.fill(first, count + 1);
       for (std::size_t index = 0; index < points.tiles; ++index) {
         const Tile cut = points.tile(index);
         const Vector both = log_likelihood(cost_, from, cut) + log_likelihood(cost_, cut, to);
-        (both - whole).store_aligned(piece + index * kLanes);
+        store(both - whole, piece, index);
       }
       std::copy_n(piece, count, gains.data() + first);
       for (std::size_t k = 1; k < start.size(); ++k) {
@@ -140,16 +146,30 @@ class Programme {
   }
 
  private:
-  static constexpr std::size_t kDirectTiles = Cost<Model>::kDirect / kLanes;
+  static constexpr std::size_t kDirect = 32;  // The points in a stretch that is not halved again.
 
-  // Each window passes over the live starts once, so it grows with them.
-  static std::size_t window_after(std::size_t live) {
-    return std::bit_floor(std::max<std::size_t>(live, 256));
+  // Makes the points of the live starts and of the next window. Each window passes over the live
+  // starts once, so it grows with them. It stops short at an evident change, since beyond that the
+  // contest among earlier starts would be close, and soon overruled.
+  Points open_window(std::size_t first, std::size_t live, std::size_t leader, double penalty) {
+    const std::size_t wanted = std::bit_floor(std::max<std::size_t>(live, 128));
+    const std::size_t count = std::min(live + wanted, values_.size() + 1 - first);
+    const Points points = use(table_.fill(first, count));
+    if (live == 0) return points;
+    const Point start = points.point(leader);
+    const Point split = points.point(live - 1);
+    const Vector before = leader + 1 < live ? log_likelihood(cost_, start, split) : Vector(0.0);
+    const std::size_t least = (live + std::max(wanted / 32, kDirect)) / kLanes;
+    for (std::size_t tiles = least; tiles < points.tiles; tiles += kDirect / kLanes) {
+      const Tile end = points.tile(tiles - 1);
+      const Vector gain =
+          before + log_likelihood(cost_, split, end) - log_likelihood(cost_, start, end);
+      if (xsimd::any(gain > penalty)) return points.slice(0, tiles);
+    }
+    return points;
   }
 
-  template <class PositionOf>
-  Points load(std::size_t count, PositionOf position_of) {
-    const Points points = table_.fill(cost_, values_, count, position_of);
+  Points use(const Points& points) {
     matcher_.set_tolerance(table_.tolerance());
     return points;
   }
@@ -157,27 +177,49 @@ class Programme {
   Ends fresh_ends(const Points& points) {
     const Ends ends{points, best_.reserve(points.tiles), winners_.reserve(points.tiles)};
     for (std::size_t index = 0; index < points.tiles; ++index) {
-      Vector(-kInfinity).store_aligned(ends.best + index * kLanes);
-      Vector(0.0).store_aligned(ends.winners + index * kLanes);
+      store(Vector(-kInfinity), ends.best, index);
+      store(Vector(0.0), ends.winners, index);
       matcher_.count_work(1);
     }
     return ends;
   }
 
   // Offers each point of a stretch to the later ones. With a penalty, it also sets their scores.
-  void solve(const Starts& starts, const Ends& ends, std::optional<double> penalty) {
+  void solve(const Starts& starts, const Ends& ends, const double* ceilings,
+             std::optional<double> penalty) {
     const std::size_t tiles = ends.points.tiles;
-    if (tiles > kDirectTiles) {
-      const std::size_t half = std::bit_floor(tiles - 1);
-      solve(starts.slice(0, half), ends.slice(0, half), penalty);
-      matcher_.match(starts.slice(0, half), ends.slice(half, tiles));
-      solve(starts.slice(half, tiles), ends.slice(half, tiles), penalty);
-      return;
-    }
-    for (std::size_t index = 0; index < tiles * kLanes; ++index) {
-      if (penalty) starts.scores[index] = ends.best[index] - *penalty;
-      matcher_.offer(starts.points.point(index), starts.scores[index],
-                     ends.slice((index + 1) / kLanes, tiles));
+    if (tiles <= kDirect / kLanes) return solve_directly(starts, ends, ceilings, penalty);
+    const std::size_t half = std::bit_floor(tiles - 1);
+    solve(starts.slice(0, half), ends.slice(0, half), ceilings, penalty);
+    matcher_.match(starts.slice(0, half), ends.slice(half, tiles));
+    solve(starts.slice(half, tiles), ends.slice(half, tiles), ceilings + half * kLanes, penalty);
+  }
+
+  // A short segment seldom repays its penalty even at its ceiling, which rules out most pairs of
+  // tiles.
+  void solve_directly(Starts starts, Ends ends, const double* ceilings,
+                      std::optional<double> penalty) {
+    const auto leads = [&](std::size_t tile) {
+      return load(starts.scores, tile) - load(ceilings, tile);
+    };
+    Vector lead(-kInfinity);
+    for (std::size_t tile = 0; tile < ends.points.tiles; ++tile) {
+      const Vector best = load(ends.best, tile);
+      if (penalty) store(best - *penalty, starts.scores, tile);
+      const double bar = xsimd::reduce_min(best - load(ceilings, tile)) - table_.tolerance();
+      if (xsimd::any(xsimd::max(lead, leads(tile)) > bar)) {
+        const Ends these = ends.slice(tile, tile + 1);
+        for (std::size_t earlier = 0; earlier < tile; ++earlier) {
+          if (xsimd::any(leads(earlier) > bar))
+            matcher_.offer_each(starts.slice(earlier, earlier + 1), these);
+        }
+        for (std::size_t index = tile * kLanes; index < (tile + 1) * kLanes; ++index) {
+          if (penalty) starts.scores[index] = ends.best[index] - *penalty;
+          if (starts.scores[index] - ceilings[index] <= bar) continue;
+          matcher_.offer(starts.points.point(index), starts.scores[index], these);
+        }
+      }
+      lead = xsimd::max(lead, leads(tile));
     }
   }
 
@@ -192,7 +234,7 @@ class Programme {
     std::size_t dead = 0;
     for (; dead < rival / kLanes; ++dead) {
       const Vector reach =
-          Vector::load_aligned(starts.scores + dead * kLanes) +
+          load(starts.scores, dead) +
           log_likelihood(cost_, starts.points.tile(dead), starts.points.point(rival));
       if (xsimd::any(reach >= bar)) break;
     }
@@ -212,7 +254,7 @@ class Programme {
   Cost<Model> cost_;
   std::size_t min_size_;
   Matcher<Cost<Model>> matcher_;
-  PointTable table_;
+  PointTable<Model> table_;
   Buffer scores_;
   Buffer best_;
   Buffer winners_;

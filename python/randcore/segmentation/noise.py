@@ -108,7 +108,9 @@ def _variance_of_runs(values: Floats, distances: Floats) -> float:
         return 1.0
     sizes = np.abs(jumps[places])
     # Low coverage wanders by a read at a time, in runs of every length. Sparse events jump back.
-    wanders = places.size > max(4 * np.count_nonzero(distances), 8) and np.diff(places).min() <= 2
+    wanders = (
+        places.size > max(4 * int(np.count_nonzero(distances)), 8) and np.diff(places).min() <= 2
+    )
     # Otherwise these may be steps without noise, each of which should count.
     return _quantile(sizes, 0.5) ** 2 if wanders else float(sizes.min() / 20) ** 2
 

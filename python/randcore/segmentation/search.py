@@ -13,7 +13,7 @@ from randcore.segmentation.observations import Integers
 _EVERYWHERE = np.empty(0, np.int64)
 # Each change costs one pass; from here on, searching for the right penalty takes fewer.
 _MOST_CHANGES_DIRECTLY = 4
-_MOST_CELLS = 2**30
+_MOST_CELLS = 2**28
 # Sums of squares this many sigmas from the centre start to lose digits that matter.
 _WIDE_RANGE = 1e3
 
