@@ -1,0 +1,107 @@
+"""From the motif that a search found to its sites, in all the sequences."""
+
+import math
+from dataclasses import dataclass, replace
+from operator import attrgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from randcore._core.motifs.discovery import MAX_WIDTH, Ball, Candidate
+from randcore.motifs.discovery._corpus import Corpus, covered
+from randcore.motifs.discovery._search import TRUST
+
+# At a fixed width, the motif's own width is sought from this many columns to this many more.
+_NARROWEST, _WIDER = 6, 6
+_PLACES_PER_MATCH = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """A motif's sites, as positions in `Letters`.
+
+    `letters` and `surprisals` have a row and a value for each site, as the motif reads it.
+    `spent` are the positions of every letter that a later motif may not use.
+    """
+
+    positions: NDArray[np.int64]
+    reverse: NDArray[np.bool_]
+    letters: NDArray[np.uint8]
+    surprisals: NDArray[np.float64]
+    spent: NDArray[np.int64]
+
+    @property
+    def width(self) -> int:
+        """The number of columns."""
+        return int(self.letters.shape[1])
+
+    def counts(self, size: int) -> NDArray[np.int64]:
+        """Count each column's letters, in an alphabet of `size`."""
+        return np.stack([np.bincount(column, minlength=size) for column in self.letters.T])
+
+    def log_odds(self) -> NDArray[np.float64]:
+        """Return each site's log likelihood ratio: its columns' frequencies to its background."""
+        counts = self.counts(int(self.letters.max()) + 1)[np.arange(self.width), self.letters]
+        odds: NDArray[np.float64] = np.log(counts / len(counts)).sum(axis=1) + self.surprisals
+        return odds
+
+
+def align(searched: Corpus, whole: Corpus, best: Candidate | Ball) -> Alignment:
+    """Place a motif of the `searched` letters on the `whole`, which include their copies."""
+    if isinstance(best, Candidate) and searched.widths[0] == searched.widths[1]:
+        alignment = _align_at_own_width(searched, whole, best)
+        if alignment is not None:
+            return alignment
+    alignment = _read_sites(whole, best, 0, best.width)
+    assert alignment is not None  # A motif's own windows never hold a missing letter.
+    return alignment
+
+
+def _align_at_own_width(searched: Corpus, whole: Corpus, best: Candidate) -> Alignment | None:
+    """Find the sites at the width that the data prefer, and frame them at the width asked for.
+
+    A frame that is too narrow drifts to a blend of related patterns, and one that is too wide is
+    placed by noise. So the first takes the most informative columns, and the second is centred.
+    """
+    width = best.width
+    widths = min(width, _NARROWEST), min(width + _WIDER, MAX_WIDTH)
+    problem = searched.problem_for(widths)
+    consensus = np.reshape(best.probabilities, (width, -1)).argmax(axis=1).tolist()
+    refined = (
+        problem.refine(start, 30, 6, None) for start in (best, problem.start(consensus, TRUST))
+    )
+    free = max(refined, key=attrgetter("evidence"))
+    if free.width == width or free.evidence <= best.evidence:
+        return None
+    if (whole.letters.has_room(free.width) != whole.letters.has_room(width)).any():
+        return None
+    offset = (free.width - width) // 2
+    if free.width > width:
+        columns = np.reshape(free.probabilities, (free.width, -1))
+        information = (columns * np.log(columns / searched.letters.frequencies)).sum(axis=1)
+        offset = int(np.convolve(information, np.ones(width), "valid").argmax())
+    return _read_sites(whole, free, offset, width)
+
+
+def _read_sites(
+    corpus: Corpus, motif: Candidate | Ball, offset: int, width: int
+) -> Alignment | None:
+    """Read `width` columns from `offset` of each site; None if one runs off its sequence."""
+    posterior = corpus.problem.expect(motif)
+    sites = corpus.problem.call_sites(posterior)
+    reverse = sites["reverse"]
+    positions = sites["position"] + np.where(reverse, motif.width - width - offset, offset)
+    windows = covered(positions, width)
+    letters = corpus.letters.codes.take(windows, mode="wrap")  # The last code is missing.
+    if (letters >= corpus.letters.alphabet.size).any() or (np.diff(positions) < width).any():
+        return None
+    surprisals = -np.log(corpus.background[windows], dtype=np.float64).sum(axis=1)
+    # Under zoops a sequence's other good matches are no sites, but no new motif either.
+    hits = posterior.hits
+    good = min(math.log(_PLACES_PER_MATCH), np.median(sites["score"]) if sites.size else math.inf)
+    matches = covered(hits["position"][hits["score"] >= good], motif.width)
+    alignment = Alignment(positions, reverse, letters, surprisals, np.append(windows, matches))
+    letters[reverse] = 3 - letters[reverse, ::-1]
+    if 2 * reverse.sum() > reverse.size:
+        return replace(alignment, reverse=~reverse, letters=3 - letters[:, ::-1])
+    return alignment

@@ -1,0 +1,138 @@
+"""The sequences of one search, with its options and its background."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from randcore._core.motifs import discovery as core
+from randcore.motifs.discovery._priors import column_families
+from randcore.random import Generator, engine_of
+from randcore.sequences import DNA, Alphabet, EncodedSequences
+
+# The most contexts of a Markov chain, and how fast its higher orders are shrunk. A chain fitted to
+# the motif's own sequences would otherwise learn the motif.
+_OWN_CHAIN = 64, 10.0
+_CONTROL_CHAIN = 1024, 2.0
+_SHORTEST_COPY = 40
+
+
+def covered(positions: NDArray[Any], width: int) -> NDArray[np.int64]:
+    """Return the positions in the window that starts at each of `positions`, one window a row."""
+    return np.asarray(positions[:, None] + np.arange(width), np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Letters:
+    """Sequences end to end, each followed by a missing code; `ends` are the places after those."""
+
+    codes: NDArray[np.uint8]
+    ends: NDArray[np.int64]
+    alphabet: Alphabet
+    both_strands: bool
+
+    @classmethod
+    def join(cls, encoded: EncodedSequences, both_strands: bool) -> "Letters":
+        """Lay out encoded sequences."""
+        codes = np.insert(encoded.codes, encoded.offsets[1:], encoded.alphabet.missing)
+        return cls(codes, np.cumsum(encoded.lengths + 1), encoded.alphabet, both_strands)
+
+    @property
+    def text(self) -> core.Text:
+        """The kernels' view."""
+        return core.Text(self.codes, self.alphabet.size, self.both_strands)
+
+    @cached_property
+    def frequencies(self) -> list[float]:
+        """Each letter's share, the same on both strands if both count."""
+        return self.text.frequencies()
+
+    @cached_property
+    def runs(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The start and the length of each stretch between missing codes, even an empty one."""
+        stops = np.flatnonzero(self.codes >= self.alphabet.size)
+        lengths = np.diff(stops, prepend=-1) - 1
+        return stops - lengths, lengths
+
+    def sequence_of(self, positions: NDArray[Any]) -> NDArray[np.int64]:
+        """Return the index of the sequence that holds each position."""
+        return self.ends.searchsorted(positions, side="right")
+
+    def has_room(self, width: int) -> NDArray[np.bool_]:
+        """Tell for each sequence whether it has `width` letters in a row."""
+        starts, lengths = self.runs
+        return np.bincount(self.sequence_of(starts[lengths >= width]), minlength=self.ends.size) > 0
+
+    def random_windows(self, width: int, count: int, rng: Generator) -> NDArray[np.uint8]:
+        """Draw `count` windows without a missing letter, one a row; none if there is no room."""
+        starts, lengths = self.runs
+        windows = np.maximum(lengths - width + 1, 0)
+        totals = windows.cumsum()
+        picks = (rng.random(count if totals[-1] else 0) * totals[-1]).astype(np.int64)
+        run = totals.searchsorted(picks, side="right")
+        positions = starts[run] + totals[run] - 1 - picks
+        return self.codes[covered(positions, width)]
+
+    def shuffled(self, rng: Generator) -> "Letters":
+        """Shuffle each stretch between missing letters, keeping its counts of short words."""
+        with engine_of(rng) as engine:
+            return replace(self, codes=self.text.shuffled(engine))
+
+    def markov_chain(self, contexts: int, shrinkage: float) -> core.MarkovChain:
+        """Fit the chain of the highest order that has at most so many contexts."""
+        order = sum(self.alphabet.size**order <= contexts for order in range(1, 6))
+        return core.MarkovChain(self.text, order, shrinkage)
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """All that a search depends on. It pickles, and rebuilds `problem` where it arrives."""
+
+    letters: Letters
+    control: Letters | None
+    model: str
+    widths: tuple[int, int]
+    discount_repeats: bool
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Corpus, tuple(getattr(self, field.name) for field in fields(self))
+
+    @cached_property
+    def background(self) -> NDArray[np.float32]:
+        """The probability of each letter where it stands."""
+        control, letters = self.control, self.letters
+        chain = (
+            control.markov_chain(*_CONTROL_CHAIN) if control else letters.markov_chain(*_OWN_CHAIN)
+        )
+        return letters.text.background(chain, self.discount_repeats, letters.alphabet == DNA)
+
+    @cached_property
+    def problem(self) -> core.Problem:
+        """The kernels' view."""
+        return self.problem_for(self.widths)
+
+    def problem_for(self, widths: tuple[int, int]) -> core.Problem:
+        """Return the kernels' view for other widths."""
+        letters, model = self.letters, getattr(core.Model, self.model)
+        families = column_families(letters.alphabet)
+        return core.Problem(letters.text, letters.ends, self.background, model, *widths, families)
+
+    def without_copies(self) -> "Corpus":
+        """Mark as missing each stretch, far longer than a motif, that copies an earlier one.
+
+        A stretch that most of the sequences share is kept.
+        """
+        letters = self.letters
+        shortest = max(_SHORTEST_COPY, self.widths[1] + _SHORTEST_COPY // 2)
+        codes = letters.text.without_copies(shortest, max(2, letters.ends.size // 2))
+        if np.array_equal(codes, letters.codes):
+            return self
+        return replace(self, letters=replace(letters, codes=codes))
+
+    def without(self, positions: NDArray[np.int64]) -> "Corpus":
+        """Mark as missing the letters at `positions`."""
+        codes = self.letters.codes.copy()
+        codes[positions] = self.letters.alphabet.missing
+        return replace(self, letters=replace(self.letters, codes=codes))

@@ -1,0 +1,210 @@
+"""`find_motifs`: its arguments, and its results."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from randcore import _checks, jobs
+from randcore._core.motifs.discovery import MAX_WIDTH
+from randcore.motifs._matrices import standard
+from randcore.motifs._motif import SITE, Motif
+from randcore.motifs.discovery._alignment import Alignment
+from randcore.motifs.discovery._corpus import Corpus, Letters
+from randcore.motifs.discovery._trials import find_one
+from randcore.random import as_generator
+from randcore.sequences import DNA, PROTEIN, EncodedSequences, SequencesLike, as_alphabet, encode
+
+MODELS = ("oops", "zoops", "anr")
+METHODS = ("auto", "em", "gibbs")
+N_SHUFFLES = 19
+MAX_LETTERS = 100_000_000
+_NAMES_SHOWN = 5
+
+
+def find_motifs(
+    sequences: SequencesLike,
+    width: int | tuple[int, int] | None = None,
+    n_motifs: int = 1,
+    model: str = "zoops",
+    method: str = "auto",
+    both_strands: bool = True,
+    control: SequencesLike | None = None,
+    rng: Any = None,
+    *,
+    n_shuffles: int = N_SHUFFLES,
+    discount_repeats: bool = True,
+    alphabet: str | None = None,
+    mask_lowercase: bool = False,
+    workers: jobs.Workers = None,
+) -> list[Motif]:
+    """Find the patterns that DNA or protein sequences share, at unknown positions.
+
+    Some motif is nearly always found, so read its `p_value`: the chance that this whole search
+    finds one as strong in sequences that have none.
+
+    Parameters
+    ----------
+    sequences : list of str, dict by name, or records
+        At most 100 million letters. A sequence with no room for a site is left out, and each
+        motif's `notes` say so.
+    width : int or (int, int), optional
+        From 2 to 100; a pair includes both ends. By default, the best from 6 to 20, or from 8 to
+        30 for protein.
+    n_motifs : int
+        How many to find, each in what the earlier ones leave. Fewer come back if nothing is left.
+    model : {"zoops", "oops", "anr"}
+        Each sequence has zero or one site, exactly one, or any number that do not overlap.
+    method : {"auto", "em", "gibbs"}
+        Starts from enriched words and random windows are refined by expectation-maximisation or by
+        Gibbs sampling. "auto" is EM, and then a search for long DNA words with many changes.
+    both_strands : bool
+        Whether a DNA site may lie on the reverse strand. Pass False for RNA.
+    control : sequences, optional
+        Unrelated sequences to learn the background from, in place of `sequences`.
+    rng : seed or generator, optional
+    n_shuffles : int
+        The most searches of shuffled sequences for a p-value, which is exact down to
+        1 / (n_shuffles + 1) and extrapolated below that. With 0 there is no p-value.
+    discount_repeats : bool
+        Count poly-A and simple repeats as background. Pass False if the motif may be one.
+    alphabet : str, optional
+        "dna", "protein" or the letters. By default it is inferred.
+    mask_lowercase : bool
+        Treat lower-case letters as missing.
+    workers : int or concurrent.futures.Executor, optional
+        It never changes the result.
+
+    Returns
+    -------
+    list of Motif
+        In the order found. `counts` are the letters of the `sites`, a site's `score` is its log2
+        odds of motif against background, and `log_likelihood_ratio` is their sum in natural logs.
+
+    Examples
+    --------
+    >>> letters = np.random.RandomState(0).choice(list("ACGT"), (20, 100))
+    >>> letters[:, 40:50] = list("GATTCAGCCT")
+    >>> [motif] = rc.find_motifs(["".join(row) for row in letters], width=10, rng=1)
+    >>> motif.consensus, motif.n_sites, motif.p_value < 1e-6
+    ('GATTCAGCCT', 20, True)
+    """
+    n_motifs = _checks.integer("n_motifs", n_motifs, low=1)
+    n_shuffles = _checks.integer("n_shuffles", n_shuffles, low=0)
+    _checks.one_of("model", model, MODELS)
+    _checks.one_of("method", method, METHODS)
+    chosen = None if alphabet is None else standard(as_alphabet(alphabet))
+    encoded = encode(sequences, chosen, mask_lowercase=mask_lowercase)
+    letters = _as_letters(encoded, both_strands, "sequences")
+    widths = _as_widths(width, letters)
+    _require_room(letters, widths[0], model)
+    background = None if control is None else _as_control(control, letters, mask_lowercase)
+    corpus = Corpus(letters, background, model, widths, bool(discount_repeats))
+
+    rng = as_generator(rng)
+    motifs: list[Motif] = []
+    searched = corpus.without_copies()
+    copied = int(np.count_nonzero(searched.letters.codes != letters.codes))
+    while len(motifs) < n_motifs:
+        found = find_one(searched, corpus, method, n_shuffles, jobs.Streams(rng), workers)
+        if found is None:
+            break
+        alignment, p_value = found
+        motifs.append(
+            Motif(
+                alignment.counts(letters.alphabet.size),
+                f"motif_{len(motifs) + 1}",
+                alphabet=letters.alphabet,
+                n_sites=alignment.positions.size,
+                background=(background or letters).frequencies,
+                sites=_sites(alignment, encoded.names, letters),
+                log_likelihood_ratio=float(alignment.log_odds().sum()),
+                p_value=p_value,
+                notes=_notes(encoded.names, letters, alignment.width, copied),
+            )
+        )
+        searched, corpus = searched.without(alignment.spent), corpus.without(alignment.spent)
+    if not motifs:
+        raise ValueError(
+            f"no pattern of {widths[0]} or more letters recurs in the sequences, outside simple "
+            "repeats and long copies; give more sequences or a smaller width"
+        )
+    return motifs
+
+
+def _as_letters(encoded: EncodedSequences, both_strands: bool, argument: str) -> Letters:
+    if encoded.codes.size > MAX_LETTERS:
+        raise ValueError(
+            f"{argument} has {encoded.codes.size:,} letters, but the limit is {MAX_LETTERS:,}; "
+            "take a sample, or the strongest peaks"
+        )
+    if encoded.alphabet.size < 2:
+        raise ValueError(
+            f"{argument} has the alphabet {encoded.alphabet.name!r}, but needs two letters"
+        )
+    return Letters.join(encoded, bool(both_strands) and encoded.alphabet == DNA)
+
+
+def _as_widths(width: Any, letters: Letters) -> tuple[int, int]:
+    if width is None:
+        return (8, 30) if letters.alphabet == PROTEIN else (6, 20)
+    ends = list(width) if isinstance(width, tuple | list) else [width, width]
+    if len(ends) != 2:
+        raise ValueError(f"width is {width!r}, but must be a number or a pair (narrowest, widest)")
+    low, high = (_checks.integer("width", end, 2, MAX_WIDTH) for end in ends)
+    if low > high:
+        raise ValueError(f"width is {width!r}, but the narrowest must come first")
+    return low, high
+
+
+def _require_room(letters: Letters, width: int, model: str) -> None:
+    usable, given = letters.has_room(width).sum(), letters.ends.size
+    if usable == 0 or (usable == 1 and model != "anr"):
+        if given == 1 and usable:
+            raise ValueError(
+                f"there is only one sequence, but model {model!r} needs two or more; "
+                "use model 'anr' for a motif that recurs within one sequence"
+            )
+        raise ValueError(
+            f"too few sequences remain: {given - usable} of {given} are left out, having no "
+            f"{width} known letters in a row; give longer sequences or a smaller width"
+        )
+
+
+def _as_control(control: SequencesLike, letters: Letters, mask_lowercase: bool) -> Letters:
+    encoded = encode(control, letters.alphabet, mask_lowercase=mask_lowercase, argument="control")
+    present = np.bincount(encoded.codes, minlength=letters.alphabet.size)[: letters.alphabet.size]
+    # DNA is spelled in amino acids too, so it would pass for protein.
+    if 2 * np.count_nonzero(present) <= letters.alphabet.size:
+        raise ValueError(
+            f"control has only {np.count_nonzero(present)} of the {letters.alphabet.size} letters "
+            f"of {letters.alphabet.name!r}, but must be sequences of the same kind"
+        )
+    return _as_letters(encoded, letters.both_strands, "control")
+
+
+def _sites(alignment: Alignment, names: tuple[str, ...], letters: Letters) -> NDArray[np.void]:
+    index = letters.sequence_of(alignment.positions)
+    sites = np.empty(index.size, SITE)
+    sites["sequence"] = np.array(names, object)[index]
+    sites["start"] = alignment.positions - np.append(0, letters.ends)[index]
+    sites["end"] = sites["start"] + alignment.width
+    sites["strand"] = np.where(alignment.reverse, "-", "+")
+    sites["score"] = alignment.log_odds() / np.log(2)
+    return sites
+
+
+def _notes(names: tuple[str, ...], letters: Letters, width: int, copied: int) -> Iterator[str]:
+    left_out = np.flatnonzero(~letters.has_room(width))
+    if left_out.size:
+        shown = ", ".join(names[index] for index in left_out[:_NAMES_SHOWN])
+        yield (
+            f"Left out {left_out.size:,} of {len(names):,} sequences, which have no {width} known "
+            f"letters in a row: {shown}{', ...' * (left_out.size > _NAMES_SHOWN)}"
+        )
+    if copied:
+        yield (
+            f"{copied:,} letters copy an earlier stretch, such as an overlapping promoter: they "
+            "can hold sites, but add no evidence"
+        )

@@ -1,0 +1,67 @@
+"""Finding one motif: the search of the real sequences and those of their shuffles, as one job."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+
+from randcore import jobs
+from randcore.motifs.discovery._alignment import Alignment, align
+from randcore.motifs.discovery._corpus import Corpus
+from randcore.motifs.discovery._search import search, search_neighbours
+from randcore.motifs.discovery._significance import p_value
+
+# Searches run in batches, larger if there are the threads and the memory for that.
+_SEARCHES_AT_ONCE = 4
+_LETTERS_AT_ONCE = 100_000_000
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    evidence: float = -math.inf
+    alignment: Alignment | None = None
+    smallest_p_value: float = 0.0
+
+
+def find_one(
+    searched: Corpus,
+    whole: Corpus,
+    method: str,
+    n_shuffles: int,
+    streams: jobs.Streams,
+    workers: jobs.Workers,
+) -> tuple[Alignment, float | None] | None:
+    """Return the best motif's sites and p-value, or None if no pattern occurs twice.
+
+    The search reads `searched`, which is `whole` without its long copies.
+    """
+    task = partial(_trial, searched, whole, method, streams)
+    outcomes: list[_Outcome] = []
+    room = min(jobs.thread_count(workers), _LETTERS_AT_ONCE // whole.letters.codes.size)
+    with jobs.progress(n_shuffles + 1, label="finding a motif", unit="searches"):
+        for trials in jobs.split(n_shuffles + 1, max(_SEARCHES_AT_ONCE, room)):
+            outcomes += jobs.run(task, trials, workers=workers, unit="searches")
+            real, *shuffles = outcomes
+            if real.alignment is None:
+                return None
+            p = p_value(real.evidence, [shuffle.evidence for shuffle in shuffles], n_shuffles)
+            if p is not None:
+                return real.alignment, max(p, real.smallest_p_value)
+    assert real.alignment is not None
+    return real.alignment, None
+
+
+def _trial(
+    searched: Corpus, whole: Corpus, method: str, streams: jobs.Streams, index: int
+) -> _Outcome:
+    """Search the real sequences if `index` is 0, and otherwise a shuffle of them."""
+    rng = streams[index]
+    if index:
+        shuffled = search(replace(searched, letters=searched.letters.shuffled(rng)), method, rng)
+        return _Outcome(shuffled.evidence) if shuffled else _Outcome()
+    first = search(searched, method, rng)
+    best = search_neighbours(searched, first) if method == "auto" else first
+    if best is None:
+        return _Outcome()
+    # The shuffles are spared the slow search for neighbours, so its result answers to a bound too.
+    bound = 0.0 if best is first else math.exp(-best.evidence)
+    return _Outcome(best.evidence, align(searched, whole, best), bound)
