@@ -1,0 +1,122 @@
+// The forward-backward algorithm, in little memory.
+//
+// The forward pass keeps one row for each block. The backward pass visits the blocks from last to
+// first, and runs each one forward again from its row. Repeating that work in the cache is also
+// quicker than keeping every position's row in main memory.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "hmm/evidence.hpp"
+#include "hmm/layouts.hpp"
+#include "hmm/logarithmic.hpp"
+#include "hmm/model.hpp"
+#include "hmm/pacer.hpp"
+#include "hmm/scaled.hpp"
+#include "hmm/word_steps.hpp"
+#include "hmm/words.hpp"
+
+namespace randcore::hmm {
+inline namespace RANDCORE_TARGET {
+
+// Receives a block and its rows of posterior probabilities. With Goal::kStatistics, only the
+// first row is sure to be filled.
+using Consumer = std::function<void(const Block&, const double*)>;
+
+// Gives each sequence to the fastest steps that can vouch for their result.
+template <class Layout>
+class ForwardBackward {
+ public:
+  ForwardBackward(Layout layout, const Problem& problem, Goal goal)
+      : layout_(layout),
+        problem_(problem),
+        goal_(goal),
+        evidence_(make_evidence(layout, problem.emissions)),
+        posteriors_(room(layout, std::min(kBlock, problem.positions()))),
+        pacer_(layout.states()) {
+    const auto words = Words::worthwhile(problem, layout.stride());
+    if (words && mixes(problem.chain)) {
+      words_.emplace(layout, problem.chain, *words, goal);
+    } else {
+      scaled_.emplace(layout, problem, *evidence_, goal);
+    }
+  }
+
+  // Returns a sequence's log-likelihood. No backward pass is run on an impossible sequence.
+  double run(std::size_t sequence, const Consumer& consume = {}) {
+    impossible_.reset();
+    if (problem_.begin(sequence) == problem_.end(sequence)) return 0;
+    const auto fast =
+        words_ ? sweep(*words_, sequence, consume) : sweep(*scaled_, sequence, consume);
+    if (fast) return *fast;
+    if (!logs_) logs_.emplace(layout_.stride(), problem_.chain, *evidence_, goal_);
+    if (const auto exact = sweep(*logs_, sequence, consume)) return *exact;
+    impossible_ = logs_->impossible();
+    return kLogZero;
+  }
+
+  // Of the last run.
+  Impossible impossible() const { return impossible_; }
+
+  // Adds the transitions and emissions of all runs.
+  void add_to(const Statistics& statistics) {
+    if (words_) words_->add_to(statistics);
+    if (scaled_) scaled_->add_to(statistics);
+    if (logs_) logs_->add_to(statistics);
+    evidence_->add_to(statistics.emissions);
+  }
+
+ private:
+  template <class Steps>
+  std::optional<double> sweep(Steps& steps, std::size_t sequence, const Consumer& consume) {
+    const std::size_t begin = problem_.begin(sequence), end = problem_.end(sequence);
+    const std::size_t states = layout_.states();
+    const bool returns = goal_ != Goal::kLikelihood;
+    if (returns) memories_.resize((end - begin) / kBlock * states);
+    const auto memory_of = [&](const Block& block) {
+      return std::span(memories_).subspan((block.begin - begin) / kBlock * states, states);
+    };
+
+    steps.restart();
+    const bool finished = all_blocks(begin, end, [&](const Block& block) {
+      if (returns && !block.last) std::ranges::copy(steps.memory(), memory_of(block).begin());
+      pacer_.passed(block.count);
+      return steps.forward(block);
+    });
+    if (!finished) return std::nullopt;
+    const double log_likelihood = steps.log_likelihood();
+    if (!returns) return log_likelihood;
+
+    blocks_in_reverse(begin, end, [&](const Block& block) {
+      if (!block.last) {
+        steps.resume(memory_of(block));
+        steps.forward(block);
+      }
+      steps.backward(block, posteriors_.data());
+      consume(block, posteriors_.data());
+      pacer_.passed(block.count);
+    });
+    return log_likelihood;
+  }
+
+  Layout layout_;
+  Problem problem_;
+  Goal goal_;
+  std::unique_ptr<Evidence> evidence_;
+  std::optional<WordSteps<Layout>> words_;
+  std::optional<ScaledSteps<Layout>> scaled_;
+  std::optional<LogSteps> logs_;
+  std::vector<double> memories_;
+  Buffer posteriors_;
+  Pacer pacer_;
+  Impossible impossible_;
+};
+
+}  // namespace RANDCORE_TARGET
+}  // namespace randcore::hmm

@@ -1,0 +1,156 @@
+// The forward and backward steps in logarithms, which nothing can underflow. They have the
+// interface of ScaledSteps, and take over the sequences that it gives up on.
+//
+// Such chains mostly forbid many transitions, so only the allowed ones are visited. The backward
+// step shares out each state's posterior among its sources, and so needs no logarithms of its own:
+//
+//   P(i at t, j at t + 1) = posterior(t + 1)[j] alpha(t)[i] A[i][j] / predicted(t + 1)[j]
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "hmm/evidence.hpp"
+#include "hmm/layouts.hpp"
+#include "hmm/model.hpp"
+#include "jobs/checkpoint.hpp"
+
+namespace randcore::hmm {
+inline namespace RANDCORE_TARGET {
+
+class LogSteps {
+ public:
+  LogSteps(std::size_t stride, const Chain& chain, Evidence& evidence, Goal goal)
+      : states_(chain.states()),
+        stride_(stride),
+        evidence_(evidence),
+        goal_(goal),
+        sources_(states_),
+        alphas_(kBlock * stride),
+        predictions_(kBlock * stride),
+        predicted_(states_),
+        later_(states_) {
+    for (std::size_t i = 0; i < states_; ++i) {
+      start_.push_back(std::log(chain.start[i]));
+      for (std::size_t j = 0; j < states_; ++j) {
+        const double probability = chain.transitions[i * states_ + j];
+        if (probability > 0) sources_[j].push_back({i, std::log(probability), 0});
+      }
+    }
+  }
+
+  void restart() {
+    resume(start_);
+    removed_ = 0;
+  }
+
+  std::span<const double> memory() const { return predicted_; }
+  void resume(std::span<const double> memory) { std::ranges::copy(memory, predicted_.begin()); }
+
+  // Returns false at a position that no path can reach, which `impossible` then gives.
+  bool forward(const Block& block) {
+    double removed = evidence_.log_densities(block.begin, block.count, alphas_.data());
+    for (std::size_t t = 0; t < block.count; ++t) {
+      const std::span alpha(&alphas_[t * stride_], states_);
+      for (std::size_t j = 0; j < states_; ++j) alpha[j] += predicted_[j];
+      const double top = std::ranges::max(alpha);
+      if (top == kLogZero) {
+        impossible_ = block.begin + t;
+        return false;
+      }
+      for (double& value : alpha) value -= top;
+      removed += top;
+      for (std::size_t j = 0; j < states_; ++j) {
+        predictions_[t * stride_ + j] = predicted_[j] = predict(alpha, sources_[j]);
+      }
+      if (states_ > kStatesOfASlowStep) jobs::checkpoint();
+    }
+    removed_ += removed;
+    return true;
+  }
+
+  std::size_t impossible() const { return impossible_; }
+
+  double log_likelihood() const {
+    double mass = 0;
+    for (const double value : predicted_) mass += std::exp(value);
+    return std::log(mass) + removed_;
+  }
+
+  void backward(const Block& block, double* posteriors) {
+    const std::size_t departures = block.last ? block.count - 1 : block.count;
+    // Past the end there is no evidence, so there the posterior is the prediction.
+    if (block.last) std::ranges::transform(predicted_, later_.begin(), exponential);
+    const double total = std::accumulate(later_.begin(), later_.end(), 0.0);
+    for (double& value : later_) value /= total;
+    for (std::size_t t = block.count; t-- > 0;) {
+      double* posterior = posteriors + t * stride_;
+      std::fill_n(posterior, stride_, 0.0);
+      for (std::size_t j = 0; j < states_; ++j) {
+        if (later_[j] == 0) continue;
+        for (Source& source : sources_[j]) {
+          const double score = alphas_[t * stride_ + source.state] + source.log_probability;
+          const double flow = later_[j] * exponential(score - predictions_[t * stride_ + j]);
+          posterior[source.state] += flow;
+          if (t < departures) source.count += flow;
+        }
+      }
+      std::copy_n(posterior, states_, later_.begin());
+      if (states_ > kStatesOfASlowStep) jobs::checkpoint();
+    }
+    if (goal_ == Goal::kStatistics) evidence_.tally(block.begin, block.count, posteriors);
+  }
+
+  void add_to(const Statistics& statistics) const {
+    const std::span<double> counts = statistics.transitions;
+    for (std::size_t j = 0; j < states_; ++j) {
+      for (const Source& source : sources_[j]) counts[source.state * states_ + j] += source.count;
+    }
+  }
+
+ private:
+  static constexpr std::size_t kStatesOfASlowStep = 64;
+
+  struct Source {
+    std::size_t state;
+    double log_probability;
+    double count;
+  };
+
+  // Most arguments are 0 or very negative, and need no call.
+  static double exponential(double x) {
+    if (x == 0) return 1;
+    return x > -700 ? std::exp(x) : 0;
+  }
+
+  static double predict(std::span<const double> alpha, std::span<const Source> sources) {
+    double top = kLogZero;
+    for (const Source& source : sources) {
+      top = std::max(top, alpha[source.state] + source.log_probability);
+    }
+    if (top == kLogZero) return top;
+    double sum = 0;
+    for (const Source& source : sources) {
+      const double gap = alpha[source.state] + source.log_probability - top;
+      if (gap > -45) sum += exponential(gap);  // The rest vanish when added to 1.
+    }
+    return sum == 1 ? top : top + std::log(sum);
+  }
+
+  std::size_t states_, stride_;
+  Evidence& evidence_;
+  Goal goal_;
+  std::vector<std::vector<Source>> sources_;  // by destination
+  Buffer alphas_, predictions_;               // row t holds alpha(t) and predicted(t + 1)
+  std::vector<double> start_, predicted_;
+  std::vector<double> later_;  // the posterior one position on
+  double removed_ = 0;
+  std::size_t impossible_ = 0;
+};
+
+}  // namespace RANDCORE_TARGET
+}  // namespace randcore::hmm

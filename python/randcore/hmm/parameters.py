@@ -1,0 +1,69 @@
+"""Checking and re-estimating the arrays that a model is made of."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from randcore import _checks
+
+Floats = NDArray[np.float64]
+
+MOST_STATES = 1024
+# Fitting takes nothing below this that was not there already. A fitted model therefore calls no
+# new sequence impossible, and its chain stays on the kernels' fast path.
+LEAST_FITTED = 1e-25
+_SUM_TOLERANCE = 1e-6
+
+
+def frozen(values: Floats) -> Floats:
+    """Return a contiguous copy that cannot be written to."""
+    copy = np.array(values, order="C")
+    copy.flags.writeable = False
+    return copy
+
+
+def by_state(name: str, values: ArrayLike, dimensions: int = 1) -> Floats:
+    """Return finite `values`, which hold a number or a row for each state."""
+    array = _checks.floats(name, values)
+    if array.ndim != dimensions or array.size == 0:
+        item = "number" if dimensions == 1 else "row"
+        raise ValueError(f"{name} has shape {array.shape}, but must hold one {item} for each state")
+    if len(array) > MOST_STATES:
+        raise ValueError(f"{name} has {len(array)} states, but at most {MOST_STATES} are allowed")
+    _checks.require(name, array, np.isfinite(array), "finite")
+    return array
+
+
+def distributions(name: str, values: ArrayLike, dimensions: int) -> Floats:
+    """Return probabilities whose rows sum to 1, after removing any rounding error."""
+    array = by_state(name, values, dimensions)
+    _checks.require(name, array, (array >= 0) & (array <= 1 + _SUM_TOLERANCE), "from 0 to 1")
+    sums = array.sum(axis=-1, keepdims=True)
+    errors = np.abs(sums - 1)
+    if errors.max() > _SUM_TOLERANCE:
+        row = int(np.argmax(errors > _SUM_TOLERANCE))
+        place = name if dimensions == 1 else f"{name}[{row}]"
+        raise ValueError(
+            f"{place} sums to {sums.flat[row]:.9g}, but must sum to 1; divide it by its sum"
+        )
+    return frozen(array / sums)
+
+
+def ratios(sums: Floats, weights: Floats, fallback: Floats | float) -> Floats:
+    """Return sums / weights, or `fallback` for a state that has next to no weight."""
+    seen = weights > 1e-100
+    return np.where(seen, sums / np.where(seen, weights, 1), fallback)
+
+
+def floored(estimates: Floats, previous: Floats) -> Floats:
+    """Keep `estimates` from falling to zero, unless they were zero before."""
+    return np.maximum(estimates, np.minimum(previous, LEAST_FITTED))
+
+
+def frequencies(counts: Floats, previous: Floats) -> Floats:
+    """Return the probabilities that best explain each row of expected counts."""
+    return floored(ratios(counts, counts.sum(axis=-1, keepdims=True), previous), previous)
+
+
+def free_count(probabilities: Floats) -> int:
+    """Return the number of free parameters in rows that sum to 1 and whose zeros are fixed."""
+    return int(np.count_nonzero(probabilities) - probabilities.size // probabilities.shape[-1])
