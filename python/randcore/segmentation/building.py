@@ -14,7 +14,6 @@ from randcore.segmentation.result import Segmentation, as_table
 
 NOWHERE = np.empty(0, np.int64)
 _WINDOWS = 1000
-_LETTERS_A_WINDOW = 200
 
 
 class Fit(NamedTuple):
@@ -143,10 +142,10 @@ def _shared(values: list[float]) -> Any:
 
 def _overview(data: Observations) -> dict[str, NDArray[Any]]:
     size = data.values.size
-    if data.labels and size > _LETTERS_A_WINDOW:
-        width = max(size // _WINDOWS, min(_LETTERS_A_WINDOW, size // 50))
+    if data.labels:  # A frequency needs many letters, unless there are few enough to show each.
+        width = 1 if size <= 200 else max(size // _WINDOWS, min(size // 50, 200))
     else:
-        width = max(size // _WINDOWS, 1)
+        width = 1 if size <= 5 * _WINDOWS else max(size // _WINDOWS, 25)
     bounds = _bounds(data, np.arange(width, size, width))
     series, starts, ends = data.locate(bounds[:-1], bounds[1:])
     columns = likelihoods.estimates(data, likelihoods.tally(data, bounds))

@@ -64,8 +64,7 @@ def fit_to_noise(problem: Problem) -> Fit:
     trial, spread, outliers = _first_trial(problem)
     if trial.changes.size and (problem.model == "normal" or _is_correlated(trial)):
         trial = _allow_for_residuals(trial, spread)
-    # Count the outliers back in. One that stands at a change goes to the later segment.
-    changes = trial.changes + (outliers - np.arange(outliers.size)).searchsorted(trial.changes)
+    changes = noise.restore_outliers(trial.changes, outliers)
     penalty = trial.clean_penalty * trial.inflation
     return Fit(changes, penalty, trial.problem.sigma, trial.inflation, outliers)
 

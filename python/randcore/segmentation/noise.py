@@ -44,23 +44,32 @@ def screen(values: Floats, counts: bool) -> Screened:
     """
     if len(values) < _FEWEST_FOR_MEDIANS:
         return Screened(values, values[:0], np.empty(0, np.int64))
-    kept, outliers = None, [np.empty(0, np.int64)]
+    outliers = np.empty(0, np.int64)
     distances = _core.segmentation.median_distances(values)
     for _ in range(2):  # Outliers that crowd one window hide each other at first.
-        far = _far_values(values, distances, counts)
-        if far.size == 0 or len(values) - far.size < _FEWEST_FOR_MEDIANS:
+        far, evident = _far_values(values, distances, counts)
+        if not (evident or outliers.size) or not 0 < far.size <= len(values) - _FEWEST_FOR_MEDIANS:
             break
-        outliers.append(far if kept is None else far + kept.searchsorted(far, side="right"))
-        kept = far - np.arange(far.size)
+        outliers = np.union1d(outliers, far + _values_before(outliers).searchsorted(far, "right"))
         values = np.delete(values, far)
         distances = _core.segmentation.median_distances(values)
-    return Screened(values, distances, np.sort(np.concatenate(outliers)))
+    return Screened(values, distances, outliers)
 
 
-def _far_values(values: Floats, distances: Floats, counts: bool) -> Integers:
-    if counts:  # Noise grows with the root of the level, which is at least this for a high value.
+def restore_outliers(changes: Integers, outliers: Integers) -> Integers:
+    """Count `outliers` back into `changes`. One that stands at a change goes to the later segment."""
+    return changes + _values_before(outliers).searchsorted(changes)
+
+
+def _values_before(outliers: Integers) -> Integers:
+    return outliers - np.arange(outliers.size)
+
+
+def _far_values(values: Floats, distances: Floats, counts: bool) -> tuple[Integers, bool]:
+    """Return the far values, and whether they are more than clean noise gives now and then."""
+    if counts:  # Noise grows with the level. A third of the distance allows for Poisson's skew.
         typical = max(_quantile(_sample(values), 0.5), 1)
-        distances = distances / np.sqrt(np.maximum(np.abs(values - distances), typical))
+        distances = distances / np.sqrt(np.maximum(values - distances, typical) + distances / 3)
     # Sparse data has most distances 0, and its noise lies in the others.
     sample = _sample(distances)
     if np.count_nonzero(sample) < len(sample) // 4:
@@ -76,7 +85,8 @@ def _far_values(values: Floats, distances: Floats, counts: bool) -> Integers:
         nearby = np.sort(distances.take(part[:, None] + _NEIGHBOURS, mode="wrap"), axis=1)
         isolated[start : start + 4096] = distances[part] > 0.6 * reach * nearby[:, -7]
         jobs.checkpoint()
-    return far[isolated]
+    far = far[isolated]
+    return far, far.size >= 4 or bool(distances[far].max(initial=0) > 1.4 * limit)
 
 
 def variance(series: Screened) -> float:

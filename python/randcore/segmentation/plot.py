@@ -1,4 +1,4 @@
-"""Drawing segments over the data, in a time that does not grow with the data."""
+"""Drawing segments over a summary of the data."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -14,79 +14,83 @@ if TYPE_CHECKING:
 
 _MOST_LABELS = 6
 _MOST_NAMES = 30
-# With more segments than this, each is drawn as heavily as its width deserves.
 _FEW_SEGMENTS = 200
 _MOST_SEGMENTS = 20_000
 
 
 def draw(result: "Segmentation", ax: "Axes | None", sequence: str | None) -> "Axes":
     """Draw `result` on `ax`, or on a new figure."""
-    segments, windows = result.segments, result.overview
-    names = np.array(result.names)
-    shown = np.ones(len(windows["series"]), bool)
-    if sequence is not None:
-        if sequence not in result.names:
-            _checks.one_of("sequence", sequence, result.names[:_MOST_NAMES])
-        segments = segments[segments["sequence"] == sequence]
-        shown = names[windows["series"]] == sequence
+    if sequence is not None and sequence not in result.names:
+        _checks.one_of("sequence", sequence, result.names[:_MOST_NAMES])
     ax = ax or _display.new_axes(figsize=(10, 3.8))[0]
+    layout = _Layout(result, sequence)
+    segments, windows = layout.place(result.segments), result.overview
     if len(segments) == 0:
         return ax
-    order = np.argsort(names)
-    series = order[names.searchsorted(segments["sequence"], sorter=order)]
-    lengths = np.zeros(len(names), np.int64)
-    np.maximum.at(lengths, series, segments["end"])
-    origins = lengths.cumsum() - lengths
-    starts, ends = (segments[field] + origins[series] for field in ("start", "end"))
-    middles = ((windows["start"] + windows["end"]) / 2 + origins[windows["series"]])[shown]
+    shown = layout.lengths[windows["series"]] > 0
+    middles = ((windows["start"] + windows["end"]) / 2 + layout.origins[windows["series"]])[shown]
+    dots: dict[str, Any] = {"markersize": 3 if len(middles) > 200 else 6, "markeredgewidth": 0}
 
     fields, ylabel = _drawn_fields(result)
-    width = int(windows["width"])
-    for index, field in enumerate(fields):
-        several = len(fields) > 1
-        ax.plot(
-            middles,
-            windows[field][shown],
-            ".",
-            color=f"C{index}" if several else "0.55",
-            alpha=0.25 if several else 0.7,
-            markersize=3 if len(middles) > 200 else 6,
-            markeredgewidth=0,
-            label=None if several else "values" if width == 1 else f"means of {width:,} values",
-        )
-        if several or "state" not in (segments.dtype.names or ()):
-            label = _display.literal(f" {field.removeprefix('freq_')}") if several else "segments"
-            _draw_levels(ax, starts, ends, segments[field], f"C{index}", label)
-        else:
-            for state in np.unique(segments["state"]):
-                its = segments["state"] == state
-                levels = segments[field][its]
-                _draw_levels(
-                    ax,
-                    starts[its],
-                    ends[its],
-                    levels,
-                    f"C{state % 10}",
-                    f"state {state}",
-                    len(segments),
-                )
-    if result.model == "normal" and len(segments) <= _FEW_SEGMENTS:
-        low, high = segments["mean"] - segments["sd"], segments["mean"] + segments["sd"]
-        ax.bar(
-            starts,
-            high - low,
-            ends - starts,
-            low,
-            align="edge",
-            color="C0",
-            alpha=0.15,
-            label="± sd",
-        )
-        ax.use_sticky_edges = False
-    _label_positions(ax, names, origins, lengths)
-    ax.set(xlim=(starts[0], ends[-1]), ylabel=ylabel)
+    if len(fields) > 1:
+        for index, field in enumerate(fields):
+            ax.plot(middles, windows[field][shown], ".", color=f"C{index}", alpha=0.25, **dots)
+            label = _display.literal(f" {field.removeprefix('freq_')}")
+            _draw_levels(ax, segments, field, f"C{index}", label)
+    else:
+        label = "values" if windows["width"] == 1 else f"means of {int(windows['width']):,} values"
+        ax.plot(middles, windows[fields[0]][shown], ".", color="0.55", label=label, **dots)
+        _draw_segments(ax, segments, fields[0])
+    _draw_outliers(ax, layout.place(result.outliers))
+    _label_positions(ax, layout.names, layout.origins, layout.lengths)
+    ax.set(xlim=(segments["start"][0], segments["end"][-1]), ylabel=ylabel)
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=8, frameon=False, fontsize="small")
     return ax
+
+
+class _Layout:
+    """Lays the sequences end to end. One that is not drawn has no length."""
+
+    def __init__(self, result: "Segmentation", sequence: str | None) -> None:
+        self.names = np.array(result.names)
+        self.lengths = np.zeros(len(self.names), np.int64)
+        np.maximum.at(self.lengths, self._series(result.segments), result.segments["end"])
+        if sequence is not None:
+            self.lengths[self.names != sequence] = 0
+        self.origins = self.lengths.cumsum() - self.lengths
+
+    def place(self, table: NDArray[Any]) -> NDArray[Any]:
+        """Return a copy of the rows that are drawn, with `start` and `end` along the axis."""
+        rows: NDArray[Any] = table[self.lengths[self._series(table)] > 0]
+        for field in ("start", "end"):
+            rows[field] += self.origins[self._series(rows)]
+        return rows
+
+    def _series(self, table: NDArray[Any]) -> NDArray[np.intp]:
+        order = np.argsort(self.names)
+        return np.asarray(order[self.names.searchsorted(table["sequence"], sorter=order)])
+
+
+def _draw_segments(ax: "Axes", segments: NDArray[Any], field: str) -> None:
+    fields = segments.dtype.names or ()
+    if "state" in fields:
+        for state in np.unique(segments["state"]):
+            its = segments[segments["state"] == state]
+            _draw_levels(ax, its, field, f"C{state % 10}", f"state {state}")
+    else:
+        _draw_levels(ax, segments, field, "C0", "segments")
+    if "sd" in fields and len(segments) <= _FEW_SEGMENTS:
+        edges = np.column_stack([segments["start"], segments["end"]]).ravel()
+        mean, sd = segments["mean"].repeat(2), segments["sd"].repeat(2)
+        ax.fill_between(edges, mean - sd, mean + sd, color="C0", alpha=0.15, lw=0, label="± sd")
+
+
+def _draw_outliers(ax: "Axes", outliers: NDArray[Any]) -> None:
+    """Mark them along the top, since their values would flatten the rest."""
+    if len(outliers):
+        places = outliers["start"][:: len(outliers) // _MOST_SEGMENTS + 1]
+        heights, along_top = np.full(len(places), 0.98), ax.get_xaxis_transform()
+        ax.plot(places, heights, "|", color="C3", transform=along_top, label="outliers")
 
 
 def _drawn_fields(result: "Segmentation") -> tuple[list[str], str]:
@@ -102,27 +106,18 @@ def _drawn_fields(result: "Segmentation") -> tuple[list[str], str]:
     return frequencies[:_MOST_LABELS], "frequency"
 
 
-def _draw_levels(
-    ax: "Axes",
-    starts: NDArray[Any],
-    ends: NDArray[Any],
-    levels: NDArray[Any],
-    colour: str,
-    label: str,
-    total: int = 0,
-) -> None:
+def _draw_levels(ax: "Axes", segments: NDArray[Any], field: str, colour: str, label: str) -> None:
     """Draw one horizontal line a segment, as a single path that NaN breaks up."""
-    few = max(total, len(starts)) <= _FEW_SEGMENTS
-    if len(starts) > _MOST_SEGMENTS:  # The narrowest are far below a pixel wide.
-        widest = np.argpartition(starts - ends, _MOST_SEGMENTS)[:_MOST_SEGMENTS]
-        starts, ends, levels = starts[widest], ends[widest], levels[widest]
-    gaps = np.full(len(starts), np.nan)
+    if len(segments) > _MOST_SEGMENTS:  # The narrowest are far below a pixel wide.
+        widths = segments["end"] - segments["start"]
+        segments = segments[np.argpartition(-widths, _MOST_SEGMENTS)[:_MOST_SEGMENTS]]
+    gaps = np.full(len(segments), np.nan)
     ax.plot(
-        np.column_stack([starts, ends, gaps]).ravel(),
-        np.column_stack([levels, levels, gaps]).ravel(),
+        np.column_stack([segments["start"], segments["end"], gaps]).ravel(),
+        np.column_stack([segments[field], segments[field], gaps]).ravel(),
         color=colour,
-        linewidth=2.5 if few else 1.5,
-        solid_capstyle="projecting" if few else "butt",
+        linewidth=2.5 if len(segments) <= _FEW_SEGMENTS else 1.5,
+        solid_capstyle="projecting",  # This keeps the narrowest segments visible.
         snap=False,
         label=label,
         zorder=3,

@@ -51,7 +51,7 @@ class Segmentation:
     outliers : structured array
         The `sequence`, `start`, `end` and `value` of each isolated value that was left out.
     overview : dict
-        The data averaged over a few thousand windows, for `plot`.
+        The data averaged over about a thousand windows, for `plot`.
     """
 
     model: str
@@ -88,8 +88,9 @@ class Segmentation:
 
         return draw(self, ax, sequence)
 
-    def __repr__(self) -> str:
-        title = f"{_count(len(self.segments), 'segment')}"
+    def describe(self) -> str:
+        """Name the model, the noise level and the penalty, in two lines."""
+        title = _count(len(self.segments), "segment")
         if len(self.names) > 1:
             title += f" in {len(self.names):,} sequences"
         title += f", {self.model} model" + (f" ({self.alphabet})" if self.alphabet else "")
@@ -102,7 +103,10 @@ class Segmentation:
         facts += [f"{name} {_span(value)}" for name, value in settings.items() if value is not None]
         if len(self.outliers):
             facts.append(f"{_count(len(self.outliers), 'outlier')} left out")
-        return "\n".join([title, ", ".join(facts), self._table()])
+        return f"{title}\n{', '.join(facts)}"
+
+    def __repr__(self) -> str:
+        return f"{self.describe()}\n{self._table()}"
 
     def _table(self) -> str:
         fields = list(self.segments.dtype.names or ())

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore import _core
+from randcore import _core, jobs
 from randcore.segmentation.observations import Integers
 
 _EVERYWHERE = np.empty(0, np.int64)
@@ -57,6 +57,7 @@ def with_penalty(problem: Problem, penalty: float) -> Integers:
             pieces.append(start + kernel.penalised(penalty, problem.min_size, True)[0])
         pieces.append(np.array([end]))
         start = end
+        jobs.checkpoint()
     return np.concatenate(pieces)[:-1]
 
 
