@@ -6,8 +6,6 @@
 
 #include "bindings/bindings.hpp"
 #include "bindings/random_fill.hpp"
-#include "random/continuous.hpp"
-#include "random/integers.hpp"
 #include "random/lcg.hpp"
 #include "random/mt19937.hpp"
 #include "random/r_sample.hpp"
@@ -77,65 +75,6 @@ void register_engines(py::module_& module) {
       .def("period", &Lcg::period);
 }
 
-void register_continuous(py::module_& module) {
-  def_fast(module, "unit_doubles", [](const Source& source, py::handle out) {
-    return fill<double>(source, out, [](Engine& engine, auto values) { engine.uniforms(values); });
-  });
-  def_fast(module, "unit_floats", [](const Source& source, py::handle out) {
-    return vector_fill<Continuous, float>(
-        source, out,
-        [](auto family, Engine& engine, auto values) { family.unit_floats(engine, values); });
-  });
-  def_fast(module, "uniform", [](const Source& source, double low, double high, py::handle out) {
-    return vector_fill<Continuous, double>(source, out,
-                                           [&](auto family, Engine& engine, auto values) {
-                                             family.uniform(engine, low, high, values);
-                                           });
-  });
-  def_fast(module, "uniform_each",
-           [](const Source& source, Doubles low, Doubles high, py::handle out) {
-             return vector_fill<Continuous, double>(
-                 source, out, [&](auto family, Engine& engine, auto values) {
-                   family.uniform_each(engine, view(low), view(high), values);
-                 });
-           });
-  def_fast(module, "normal", [](const Source& source, double mean, double scale, py::handle out) {
-    return vector_fill<Continuous, double, float>(source, out,
-                                                  [&](auto family, Engine& engine, auto values) {
-                                                    family.normal(engine, mean, scale, values);
-                                                  });
-  });
-  def_fast(module, "exponential", [](const Source& source, double scale, py::handle out) {
-    return vector_fill<Continuous, double, float>(source, out,
-                                                  [&](auto family, Engine& engine, auto values) {
-                                                    family.exponential(engine, scale, values);
-                                                  });
-  });
-}
-
-void register_integers(py::module_& module) {
-  using std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t;
-  def_fast(module, "integers",
-           [](const Source& source, uint64_t low, uint64_t high, py::handle out) {
-             return vector_fill<Integers, uint64_t, uint32_t, uint16_t, uint8_t>(
-                 source, out, [&](auto family, Engine& engine, auto values) {
-                   family.between(engine, low, high, values);
-                 });
-           });
-  def_fast(module, "integers_each",
-           [](const Source& source, bool endpoint, const Array<uint64_t>& low,
-              const Array<uint64_t>& high, py::handle out) {
-             return fill<uint64_t>(source, out, [&](Engine& engine, auto values) {
-               integers_each(engine, view(low), view(high), endpoint, values);
-             });
-           });
-  def_fast(module, "roll", [](const Source& source, std::int32_t sides, py::handle out) {
-    return vector_fill<Integers, std::int64_t>(
-        source, out,
-        [&](auto family, Engine& engine, auto values) { family.roll(engine, sides, values); });
-  });
-}
-
 template <class Table>
 py::object sample(const Table& table, py::handle source, py::handle out) {
   return fill<std::int64_t>(
@@ -200,8 +139,7 @@ void register_r(py::module_& module) {
 
 void register_random(py::module_ module) {
   register_engines(module);
-  register_continuous(module);
-  register_integers(module);
+  register_draws(module);
   register_tables(module);
   register_r(module);
 }

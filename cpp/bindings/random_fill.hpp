@@ -56,7 +56,8 @@ class Lock {
 template <class Kernel>
 void draw(const Source& source, std::size_t count, const Kernel& kernel) {
   const Lock lock(source);
-  count <= 4096 ? kernel() : without_gil(kernel);
+  if (count <= 4096) return kernel();
+  without_gil(kernel);
 }
 
 // The contents of a contiguous array, in the order of memory.
@@ -108,5 +109,8 @@ py::object vector_fill(const Source& source, py::handle out, const Kernel& kerne
     simd::dispatch<Family>([&](auto family) { kernel(family, engine, values); });
   });
 }
+
+// The methods of the generator, in random_draws.cpp.
+void register_draws(py::module_& module);
 
 }  // namespace randcore::bindings

@@ -29,12 +29,4 @@ std::uint64_t integer_up_to(Engine& engine, std::uint64_t largest) {
   }
 }
 
-void integers_each(Engine& engine, std::span<const std::uint64_t> low,
-                   std::span<const std::uint64_t> high, bool endpoint,
-                   std::span<std::uint64_t> out) {
-  for (std::size_t i = 0; i < out.size(); ++i) {
-    out[i] = low[i] + integer_up_to(engine, high[i] - low[i] - (endpoint ? 0 : 1));
-  }
-}
-
 }  // namespace randcore::random

@@ -9,6 +9,7 @@
 #include <span>
 
 #include "random/engine.hpp"
+#include "random/parameter.hpp"
 #include "simd/dispatch.hpp"
 
 namespace randcore::random {
@@ -16,11 +17,6 @@ namespace randcore::random {
 // An integer from 0 to `largest`. Throws std::domain_error if the engine is stuck in a cycle of
 // words that are all rejected, as do the functions below.
 std::uint64_t integer_up_to(Engine& engine, std::uint64_t largest);
-
-// out[i] from low[i] up to high[i], which is included if `endpoint`.
-void integers_each(Engine& engine, std::span<const std::uint64_t> low,
-                   std::span<const std::uint64_t> high, bool endpoint,
-                   std::span<std::uint64_t> out);
 
 // Counts the attempts that fail in a row. Each fails with a probability below 1/2, so a thousand
 // failures mean that the engine is not random.
@@ -42,11 +38,16 @@ struct Integers {
   static void between(Engine& engine, std::uint64_t low, std::uint64_t high,
                       std::span<std::uint64_t> out);
 
+  // The same, with bounds for each draw; `high` is included only if `endpoint`.
+  static void between_each(Engine& engine, Broadcast<std::uint64_t>& low,
+                           Broadcast<std::uint64_t>& high, bool endpoint,
+                           std::span<std::uint64_t> out);
+
   // At most kBatch values: the first below `range`, the next below range - 1, and so on.
   static void below_falling(Engine& engine, std::uint64_t range, std::span<std::uint64_t> out);
 
-  // The textbook die: ceil(sides U), from 1 to sides.
-  static void roll(Engine& engine, std::int32_t sides, std::span<std::int64_t> out);
+  // The textbook die: ceil(sides U), from 1 to sides, which is below 2^31.
+  static void roll(Engine& engine, Parameter& sides, std::span<std::int64_t> out);
 };
 
 }  // namespace randcore::random

@@ -86,6 +86,20 @@ void Integers<T>::between(Engine& engine, std::uint64_t low, std::uint64_t high,
 }
 
 template <simd::Target T>
+void Integers<T>::between_each(Engine& engine, Broadcast<std::uint64_t>& low,
+                               Broadcast<std::uint64_t>& high, bool endpoint,
+                               std::span<std::uint64_t> out) {
+  std::uint64_t highs[kBatch];
+  in_parts(out, kBatch, [&](std::span<std::uint64_t> part) {
+    low.read(part);
+    high.read({highs, part.size()});
+    for (std::size_t i = 0; i < part.size(); ++i) {
+      part[i] += integer_up_to(engine, highs[i] - part[i] - (endpoint ? 0 : 1));
+    }
+  });
+}
+
+template <simd::Target T>
 void Integers<T>::below_falling(Engine& engine, std::uint64_t range, std::span<std::uint64_t> out) {
   if (range >> 32 != 0) {
     for (std::uint64_t& value : out) value = integer_up_to(engine, --range);
@@ -109,14 +123,15 @@ void Integers<T>::below_falling(Engine& engine, std::uint64_t range, std::span<s
 }
 
 template <simd::Target T>
-void Integers<T>::roll(Engine& engine, std::int32_t sides, std::span<std::int64_t> out) {
-  from_uniforms(engine, out, [sides](std::span<double> uniforms, std::span<std::int64_t> part) {
+void Integers<T>::roll(Engine& engine, Parameter& sides, std::span<std::int64_t> out) {
+  double dice[kBatch];
+  from_uniforms(engine, out, [&](std::span<double> uniforms, std::span<std::int64_t> part) {
+    sides.read({dice, part.size()});
     // Truncation and a comparison stand in for ceil(), which compilers do not vectorise.
     for (std::size_t i = 0; i < part.size(); ++i) {
-      const double scaled = sides * uniforms[i];
+      const double scaled = dice[i] * above_zero(uniforms[i]);
       const auto whole = static_cast<std::int32_t>(scaled);
-      const std::int32_t face = whole + (scaled != whole ? 1 : 0);
-      part[i] = face == 0 ? sides : face;
+      part[i] = whole + (scaled != whole ? 1 : 0);
     }
   });
 }

@@ -39,7 +39,7 @@ void draw_indices(Mt19937& engine, std::int64_t n, std::int64_t shrink,
 
 // Each drawn item is replaced by the pool's last.
 template <class Pool>
-void draw_from_pool(Mt19937& engine, Pool pool, std::int64_t n, std::span<std::int64_t> out) {
+void draw_from_pool(Mt19937& engine, Pool& pool, std::int64_t n, std::span<std::int64_t> out) {
   interruptibly(out, [&](std::span<std::int64_t> part) {
     draw_indices(engine, n, 1, part);
     for (std::int64_t& index : part) {
@@ -171,6 +171,17 @@ void draw_by_inversion(Mt19937& engine, const std::vector<Item>& items,
   });
 }
 
+// R picks the cell as it picks any index, and spends one more uniform inside it.
+void draw_by_alias(Mt19937& engine, std::span<const double> shares, std::span<std::int64_t> out) {
+  const AliasTable table(shares);
+  interruptibly(out, [&](std::span<std::int64_t> part) {
+    for (std::int64_t& index : part) {
+      draw_indices(engine, std::ssize(shares), 0, {&index, 1});
+      index = table.resolve(index, static_cast<double>(index) + engine.uniform());
+    }
+  });
+}
+
 // Summed from left to right, as in R. Where that overflows, R's own answer is of no use.
 std::vector<double> r_probabilities(std::span<const double> weights) {
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
@@ -188,12 +199,8 @@ void r_sample(Mt19937& engine, std::int64_t n, bool replace, std::span<std::int6
     interruptibly(indices, [&](std::span<std::int64_t> part) { draw_indices(engine, n, 0, part); });
   } else if (n > 10'000'000 && 2 * size <= n) {
     draw_until_distinct(engine, n, indices);
-  } else if (n > 32 * size) {
-    draw_from_pool(engine, SparseArray(2 * indices.size()), n, indices);
   } else {
-    std::vector<std::int64_t> pool(n);
-    std::iota(pool.begin(), pool.end(), std::int64_t{0});
-    draw_from_pool(engine, std::move(pool), n, indices);
+    with_pool(n, indices.size(), [&](auto& pool) { draw_from_pool(engine, pool, n, indices); });
   }
 }
 
@@ -204,8 +211,7 @@ void r_sample_weighted(Mt19937& engine, std::span<const double> weights, bool re
   if (!replace) {
     draw_from_urn(engine, Urn(ranked(shares)), indices);
   } else if (std::ranges::count_if(shares, [n](double share) { return n * share > 0.1; }) > 200) {
-    const AliasTable table(shares);
-    interruptibly(indices, [&](std::span<std::int64_t> part) { table.sample(engine, part); });
+    draw_by_alias(engine, shares, indices);
   } else {
     draw_by_inversion(engine, ranked(shares), indices);
   }

@@ -31,4 +31,13 @@ void shuffle(Engine& engine, std::span<T> values, std::size_t count = SIZE_MAX) 
                  [values](std::size_t i, std::size_t j) { std::swap(values[i], values[j]); });
 }
 
+// Items of `width` bytes, each `stride` bytes after the last.
+struct Strided {
+  std::byte* first;
+  std::ptrdiff_t stride;
+  std::size_t count;
+  std::size_t width;
+};
+void shuffle(Engine& engine, Strided items);
+
 }  // namespace randcore::random

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 namespace randcore::random {
@@ -31,5 +32,17 @@ class SparseArray {
   };
   std::vector<Slot> slots_;
 };
+
+// Calls use(pool) with an array 0, 1, ..., n - 1, of the kind that is cheaper for `draws` swaps.
+template <class Use>
+void with_pool(std::int64_t n, std::size_t draws, const Use& use) {
+  if (static_cast<std::size_t>(n) / 32 > draws) {
+    SparseArray pool(2 * draws);
+    return use(pool);
+  }
+  std::vector<std::int64_t> pool(n);
+  std::iota(pool.begin(), pool.end(), std::int64_t{0});
+  use(pool);
+}
 
 }  // namespace randcore::random

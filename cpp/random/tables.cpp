@@ -33,11 +33,7 @@ void AliasTable::sample(Engine& engine, std::span<std::int64_t> indices) const {
   from_uniforms(engine, indices, [&](std::span<double> uniforms, std::span<std::int64_t> part) {
     for (std::size_t i = 0; i < part.size(); ++i) {
       const double scaled = n * uniforms[i];
-      const auto own = static_cast<std::int64_t>(scaled);
-      const Cell cell = cells_[own];
-      // A mask, because a branch here cannot be predicted.
-      const std::int64_t stay = -static_cast<std::int64_t>(scaled < cell.threshold);
-      part[i] = cell.alias ^ ((cell.alias ^ own) & stay);
+      part[i] = resolve(static_cast<std::int64_t>(scaled), scaled);
     }
   });
 }

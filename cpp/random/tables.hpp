@@ -19,8 +19,15 @@ class AliasTable {
 
   void sample(Engine& engine, std::span<std::int64_t> indices) const;
 
+  // What cell `own` gives at a `point` between own and own + 1.
+  [[nodiscard]] std::int64_t resolve(std::int64_t own, double point) const {
+    // A mask, because a branch here cannot be predicted.
+    const Cell cell = cells_[own];
+    const std::int64_t stay = -static_cast<std::int64_t>(point < cell.threshold);
+    return cell.alias ^ ((cell.alias ^ own) & stay);
+  }
+
  private:
-  // Cell i gives i where n U < threshold, and otherwise its alias.
   struct Cell {
     double threshold;
     std::int64_t alias;

@@ -1,79 +1,72 @@
 """Checks and shapes the arguments of a draw, before the engine is touched."""
 
+import math
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from randcore import _checks, _core
 
-# Array parameters and chosen values are handled this many at a time, which bounds the memory.
-PART = 8192
+Doubles: TypeAlias = NDArray[np.float64]
+Shape: TypeAlias = tuple[int, ...]
+
+_PICKED_AT_ONCE = 8192
 
 
-def new_array(size: Any, dtype: DTypeLike = np.float64) -> NDArray[Any]:
-    """Return an unfilled array of shape `size`."""
-    try:
-        return np.empty(size, dtype)
-    except (TypeError, ValueError) as error:
-        message = f"size is {size!r}, but must be a number of values or a tuple of them ({error})"
-        raise type(error)(message) from None
+def shape_of(size: Any) -> Shape:
+    """Return the shape that a `size` argument asks for."""
+    lengths = size if type(size) is not int and np.iterable(size) else (size,)
+    return tuple([_checks.integer("size", length, low=0) for length in lengths])
 
 
-def float_output(size: Any, dtype: DTypeLike, out: Any) -> NDArray[Any] | None:
-    """Return the array that `size`, `dtype` and `out` ask for; None stands for one float64."""
+def output(size: Any, dtype: DTypeLike = np.float64) -> NDArray[Any] | None:
+    """Return an unfilled array of shape `size`, or None where a single value is wanted."""
+    if size is None:
+        return None
+    return np.empty(size if type(size) is int and size >= 0 else shape_of(size), dtype)
+
+
+def float_output(size: Any, dtype: DTypeLike, out: Any) -> NDArray[Any]:
+    """Return the array that `size`, `dtype` and `out` ask for."""
     dtype = np.dtype(dtype)
     if dtype not in (np.float64, np.float32):
         raise TypeError(f"dtype is {dtype}, but must be float64 or float32")
     if out is None:
-        if size is None and dtype == np.float64:
-            return None
-        return new_array(() if size is None else size, dtype)
+        return np.empty(() if size is None else shape_of(size), dtype)
     if not isinstance(out, np.ndarray) or out.dtype != dtype:
         found = getattr(out, "dtype", type(out).__name__)
         raise TypeError(f"out is {found}, but must be an array of {dtype}, to match dtype")
     if not (out.flags.forc and out.flags.behaved):
         raise ValueError("out must be contiguous, aligned and writable")
-    if size is not None and out.shape != np.broadcast_shapes(size):
+    if size is not None and out.shape != shape_of(size):
         raise ValueError(f"size is {size}, but must match the shape of out, {out.shape}")
     return out
 
 
-def broadcast_output(size: Any, dtype: DTypeLike, **parameters: NDArray[Any]) -> NDArray[Any]:
-    """Return an unfilled array of shape `size`, or else of the parameters' common shape."""
-    out = None if size is None else new_array(size, dtype)
+def common_shape(wanted: Shape | None, /, **parameters: NDArray[Any]) -> Shape:
+    """Return the shape that the parameters broadcast to, which must fit in `wanted` if given."""
     try:
-        shape = np.broadcast(*parameters.values(), 0 if out is None else out).shape
+        shape = np.broadcast(*parameters.values()).shape
+        if wanted in (None, shape):
+            return shape
+        if wanted is not None and np.broadcast_shapes(shape, wanted) == wanted:
+            return wanted
     except ValueError:
-        shape = None
-    if shape is None or (out is not None and out.shape != shape):
-        shapes = " and ".join(f"{name} has shape {a.shape}" for name, a in parameters.items())
-        goal = "to one shape" if out is None else f"to size {out.shape}"
-        raise ValueError(f"{shapes}, which cannot be broadcast {goal}")
-    return np.empty(shape, dtype) if out is None else out
+        pass
+    shapes = " and ".join(f"{name} has shape {a.shape}" for name, a in parameters.items() if a.ndim)
+    goal = "one shape" if wanted is None else f"size {wanted}"
+    raise ValueError(f"{shapes}, which cannot be broadcast to {goal}")
 
 
-def fill_by_parts(
-    kernel: Callable[..., object], dtype: DTypeLike, out: NDArray[Any], *parameters: NDArray[Any]
-) -> None:
-    """Call `kernel(*parameters, out)` on matching contiguous parts, cast to `dtype`, in C order."""
-    access: list[Any] = [["readonly"]] * len(parameters) + [["writeonly", "contig"]]
-    with np.nditer(
-        [*parameters, out],
-        flags=["external_loop", "buffered", "zerosize_ok"],
-        op_flags=access,
-        op_dtypes=[dtype] * (len(parameters) + 1),
-        casting="unsafe",
-        order="C",
-        buffersize=PART,
-    ) as parts:
-        for part in parts:
-            kernel(*part)
+def broadcast_output(size: Any, dtype: DTypeLike, /, **parameters: NDArray[Any]) -> NDArray[Any]:
+    """Return an unfilled array of shape `size`, or else of the parameters' common shape."""
+    return np.empty(common_shape(None if size is None else shape_of(size), **parameters), dtype)
 
 
-def finite(name: str, values: ArrayLike, signed: bool = True) -> tuple[NDArray[np.float64], float]:
+def finite(name: str, values: ArrayLike, signed: bool = True) -> tuple[Doubles, float]:
     """Return `values` as finite floats, not negative unless `signed`, and the largest in size."""
     array = _checks.floats(name, values)
     low, high, _ = _core.random.extent(array)
@@ -83,9 +76,30 @@ def finite(name: str, values: ArrayLike, signed: bool = True) -> tuple[NDArray[n
     return array, max(high, -low, 0.0)
 
 
-def within_range(names: str, reach: float) -> None:
+def positive(name: str, values: ArrayLike) -> tuple[Doubles, float]:
+    """Return `values` as finite, positive floats, and the largest."""
+    array = _checks.floats(name, values)
+    low, high, _ = _core.random.extent(array)
+    if not (low > 0 and high < np.inf):
+        _checks.require(name, array, (array > 0) & (array < np.inf), "finite and positive")
+    return array, max(high, 0.0)
+
+
+def interval(
+    low_name: str, low: ArrayLike, high_name: str, high: ArrayLike
+) -> tuple[Doubles, Doubles]:
+    """Return the ends of intervals, which must be in order and of finite length."""
+    (lows, largest_low), (highs, largest_high) = finite(low_name, low), finite(high_name, high)
+    common_shape(None, **{low_name: lows, high_name: highs})
+    _checks.require(high_name, highs, highs >= lows, f"at least {low_name}")
+    if largest_low + largest_high == np.inf:
+        within_range(f"{low_name} and {high_name}", 2 * float(np.max(highs / 2 - lows / 2)))
+    return lows, highs
+
+
+def within_range(names: str, reach: float, limit: float = sys.float_info.max) -> None:
     """Refuse parameters with which a draw could be as large as `reach`, if that overflows."""
-    if reach > sys.float_info.max:
+    if reach > limit:
         raise ValueError(f"with this {names} a draw could overflow: work in larger units")
 
 
@@ -102,7 +116,7 @@ def whole_numbers(name: str, values: Any) -> NDArray[Any]:
     return np.asarray(np.frompyfunc(int, 1, 1)(np.asarray(values, dtype=object)), dtype=object)
 
 
-def weights(name: str, values: ArrayLike) -> NDArray[np.float64]:
+def weights(name: str, values: ArrayLike) -> Doubles:
     """Return `values` as a row of weights: finite, not negative and not all zero."""
     array, largest = finite(name, values, signed=False)
     if array.ndim != 1:
@@ -114,24 +128,34 @@ def weights(name: str, values: ArrayLike) -> NDArray[np.float64]:
     return array
 
 
+def enough_items(wanted: int, available: int | np.integer[Any], replace: bool) -> None:
+    """Refuse to draw from nothing, or more distinct items than can be drawn."""
+    if wanted and not available:
+        raise ValueError("there are no items to draw from")
+    if wanted > available and not replace:
+        raise ValueError(
+            f"size asks for {wanted} items, but only {available} can be drawn without replace=True"
+        )
+
+
 def pick(
-    values: NDArray[Any] | None, size: Any, draw: Callable[[NDArray[np.int64] | None], Any]
+    values: NDArray[Any] | None,
+    shape: Shape | None,
+    draw: Callable[[NDArray[np.int64] | None], Any],
 ) -> Any:
     """Return rows of `values` at the indices that `draw` fills in, or the indices themselves."""
+    if shape is None:
+        return draw(None) if values is None else values[draw(None)]
     if values is None:
-        return draw(None if size is None else new_array(size, np.int64))
-    if size is None:
-        return values[draw(None)]
-    out = new_array(
-        size, np.dtype((values.dtype, values.shape[1:])) if values.ndim > 1 else values.dtype
-    )
-    count = int(np.prod(size)) if values.ndim > 1 else out.size
+        return draw(np.empty(shape, np.int64))
+    count = math.prod(shape)
+    out = np.empty(shape + values.shape[1:], values.dtype)
     rows = out.reshape(count, *values.shape[1:])
-    indices = np.empty(min(count, PART), np.int64)
-    for start in range(0, count, PART):
+    indices = np.empty(min(count, _PICKED_AT_ONCE), np.int64)
+    for start in range(0, count, _PICKED_AT_ONCE):
         part = draw(indices[: count - start])
         if values.flags.c_contiguous:  # take() is quicker, but would copy other arrays whole.
-            values.take(part, axis=0, out=rows[start : start + PART], mode="clip")
+            values.take(part, axis=0, out=rows[start : start + len(part)], mode="clip")
         else:
-            rows[start : start + PART] = values[part]
+            rows[start : start + len(part)] = values[part]
     return out

@@ -1,57 +1,92 @@
-"""The bounds, dtypes and broadcasting of `Generator.integers` and `Generator.roll`."""
+"""The generator's uniform integers."""
 
-from functools import cache, partial
-from typing import Any
+from functools import cache
+from typing import Any, overload
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy import int64
+from numpy.random import Generator as NumPy
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from randcore import _checks, _core
 from randcore.random import _arguments
-from randcore.random._arguments import new_array
+from randcore.random._arguments import output, whole_numbers
+from randcore.random._base import Methods, typed_as
 
 _kernels = _core.random
 _TWOS_COMPLEMENT = 2**64 - 1
-_MOST_SIDES = 2**31 - 1
 
 
-def integers(
-    source: object, low: Any, high: Any, size: Any, dtype: DTypeLike, endpoint: bool
-) -> Any:
-    """Draw integers of `dtype` between bounds that may be arrays."""
-    scalar_type, least, most = _limits(dtype)  # type: ignore[arg-type]
-    if type(low) is not int or type(high) is not int:
-        if not (isinstance(low, int | np.integer) and isinstance(high, int | np.integer)):
-            low, high = _arguments.whole_numbers("low", low), _arguments.whole_numbers("high", high)
-            if low.ndim or high.ndim:
-                return _between_arrays(source, low, high, size, dtype, endpoint)
-        low, high = int(low), int(high)
-    last = high if endpoint else high - 1
-    if not least <= low <= last <= most:  # Raises, unless no value is wanted.
-        return _between_arrays(source, np.array(low), np.array(high), size, dtype, endpoint)
-    if size is None:
-        value = low + _kernels.integers(source, 0, last - low, None)
-        return dtype(value) if dtype is int or dtype is bool else scalar_type(value)
-    out = new_array(size, scalar_type)
-    return _kernels.integers(source, low & _TWOS_COMPLEMENT, last & _TWOS_COMPLEMENT, out)
+class IntegerMethods(Methods):
+    """Unbiased integers of any dtype, and dice."""
 
+    @typed_as(NumPy.integers)
+    def integers(
+        self,
+        low: Any,
+        high: Any = None,
+        size: Any = None,
+        dtype: Any = int64,
+        endpoint: bool = False,
+    ) -> Any:
+        """Draw unbiased integers from `low` up to `high`, which is included only if `endpoint`.
 
-def roll(source: object, sides: Any, size: Any) -> Any:
-    """Roll dice whose number of sides may be an array."""
-    if type(sides) is not int or not 1 <= sides <= _MOST_SIDES:
-        sides = _arguments.whole_numbers("sides", sides)
-        _checks.require("sides", sides, (sides >= 1) & (sides <= _MOST_SIDES), "1 to 2**31 - 1")
-        if sides.ndim:
-            out = _arguments.broadcast_output(size, np.int64, sides=sides)
-            _arguments.fill_by_parts(partial(_roll_each, source), np.float64, out, sides)
+        With one bound, the range starts at 0. The values do not depend on `dtype`.
+        """
+        if high is None:
+            low, high = 0, low
+        scalar_type, least, most = _limits(dtype)
+        if type(low) is not int or type(high) is not int:
+            if not (isinstance(low, int | np.integer) and isinstance(high, int | np.integer)):
+                low, high = whole_numbers("low", low), whole_numbers("high", high)
+                if low.ndim or high.ndim:
+                    return self._integers_each(low, high, size, dtype, endpoint)
+            low, high = int(low), int(high)
+        last = high if endpoint else high - 1
+        if not least <= low <= last <= most:  # This raises, unless no value is wanted.
+            return self._integers_each(np.array(low), np.array(high), size, dtype, endpoint)
+        if size is None:
+            value = low + _kernels.integers(self._source, 0, last - low, None)
+            return dtype(value) if dtype is int or dtype is bool else scalar_type(value)
+        out = output(size, scalar_type)
+        return _kernels.integers(self._source, low & _TWOS_COMPLEMENT, last & _TWOS_COMPLEMENT, out)
+
+    @overload
+    def roll(self, sides: int = 6, size: None = None) -> int: ...
+    @overload
+    def roll(self, sides: ArrayLike = 6, size: Any = None) -> NDArray[int64] | Any: ...
+    def roll(self, sides: Any = 6, size: Any = None) -> Any:
+        """Roll a die the textbook way: `ceil(sides U)`, from 1 to `sides`.
+
+        `sides` is below 2**31. Faces differ in probability by up to one step of the engine's
+        uniforms; `integers` has no such bias.
+
+        Examples
+        --------
+        >>> rc.Generator(rc.MT19937(1, like="r")).roll(6, size=5)
+        array([2, 3, 4, 6, 2])
+        """
+        if type(sides) is int and 1 <= sides < 2**31:
+            return _kernels.roll(self._source, sides, output(size, int64))
+        sides = whole_numbers("sides", sides)
+        _checks.require("sides", sides, (sides >= 1) & (sides < 2**31), "from 1 to 2**31 - 1")
+        return self._draw(_kernels.roll, size, int64, sides=_checks.floats("sides", sides))
+
+    def _integers_each(
+        self, low: NDArray[Any], high: NDArray[Any], size: Any, dtype: DTypeLike, endpoint: bool
+    ) -> Any:
+        out = _arguments.broadcast_output(size, dtype, low=low, high=high)
+        if out.size == 0:
             return out
-    return _kernels.roll(source, int(sides), None if size is None else new_array(size, np.int64))
-
-
-def _roll_each(source: object, sides: NDArray[Any], out: NDArray[Any]) -> None:
-    _kernels.unit_doubles(source, out)
-    out[out == 0] = 1
-    np.ceil(sides * out, out=out)
+        _, least, most = _limits(out.dtype)
+        highest = most if endpoint else most + 1
+        _checks.require("low", low, low >= least, f"at least {least} for this dtype")
+        _checks.require("high", high, high <= highest, f"at most {highest} for this dtype")
+        if endpoint:
+            _checks.require("high", high, high >= low, "at least low")
+        else:
+            _checks.require("high", high, high > low, "above low")
+        return _kernels.integers_each(self._source, _bits(low), _bits(high), bool(endpoint), out)
 
 
 @cache
@@ -65,29 +100,8 @@ def _limits(dtype: Any) -> tuple[type[Any], int, int]:
     return dtype.type, np.iinfo(dtype).min, np.iinfo(dtype).max
 
 
-def _between_arrays(
-    source: object,
-    low: NDArray[Any],
-    high: NDArray[Any],
-    size: Any,
-    dtype: Any,
-    endpoint: bool,
-) -> NDArray[Any]:
-    out = _arguments.broadcast_output(size, dtype, low=low, high=high)
-    if out.size == 0:
-        return out
-    _, least, most = _limits(dtype)
-    highest = most if endpoint else most + 1
-    _checks.require("low", low, low >= least, f"at least {least} for {out.dtype}")
-    _checks.require("high", high, high <= highest, f"at most {highest} for {out.dtype}")
-    if endpoint:
-        _checks.require("high", high, high >= low, "at least low")
-    else:
-        _checks.require("high", high, high > low, "above low")
-    bounds = [
-        np.asarray(bound & _TWOS_COMPLEMENT, np.uint64) if bound.dtype == object else bound
-        for bound in (low, high)
-    ]
-    kernel = partial(_kernels.integers_each, source, endpoint)
-    _arguments.fill_by_parts(kernel, np.uint64, out, *bounds)
-    return out
+def _bits(bounds: NDArray[Any]) -> NDArray[np.uint64]:
+    """Return the two's complement of each bound."""
+    if bounds.dtype == object:
+        return np.asarray(bounds & _TWOS_COMPLEMENT, np.uint64, order="C")
+    return np.asarray(bounds, int64, order="C").view(np.uint64)

@@ -57,3 +57,8 @@ class Engine(np.random.BitGenerator):
 # No engine makes a positive uniform below 2^-64, which bounds what is made from one.
 LARGEST_EXPONENTIAL = math.ceil(64 * math.log(2))
 LARGEST_NORMAL = math.ceil(math.sqrt(2 * LARGEST_EXPONENTIAL))
+
+
+def largest_gamma(shape: Any) -> Any:
+    """Return a bound on standard gammas of this shape, which follows from `LARGEST_NORMAL`."""
+    return 2 * shape + 500

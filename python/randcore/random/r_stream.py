@@ -45,9 +45,8 @@ class RStream:
     def runif(self, n: Any, min: ArrayLike = 0.0, max: ArrayLike = 1.0) -> NDArray[np.float64]:
         """Draw `n` uniforms between `min` and `max`."""
         count = _count(n)
-        (low, _), (high, _) = _recycled("min", min, count), _recycled("max", max, count)
-        _checks.require("max", high, high >= low, "at least min")
-        _arguments.within_range("min and max", 2 * float(np.max(high / 2 - low / 2, initial=0)))
+        low, high = _recycled("min", min, count)[0], _recycled("max", max, count)[0]
+        _arguments.interval("min", low, "max", high)
         return self._draw(_kernels.unit_doubles, count, low, high - low)
 
     def rnorm(self, n: Any, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> NDArray[np.float64]:
@@ -84,9 +83,7 @@ class RStream:
         if weights is not None and len(weights) != n:
             raise ValueError(f"prob has {len(weights)} entries, but x has {n}")
         available = n if weights is None else np.count_nonzero(weights)
-        if count > available and not (replace and available):
-            remedy = " without replace=True" if available else ""
-            raise ValueError(f"size is {count}, but only {available} items can be drawn{remedy}")
+        _arguments.enough_items(count, available, replace)
         indices = np.empty(count, np.int64)
         _kernels.r_sample(self.bit_generator._source, n, bool(replace), weights, indices)
         if items is not None:

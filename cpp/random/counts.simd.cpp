@@ -1,0 +1,241 @@
+#include "random/counts.hpp"
+
+#include <numbers>
+
+#include "random/gamma.hpp"
+#include "random/rows.hpp"
+
+namespace randcore::random {
+namespace {
+
+// Inversion is the quicker below this mean, and transformed rejection is valid from it.
+constexpr double kLargeMean = 10;
+
+// Walks up from P(0) by the ratios (a - b k) / (k + 1), until the sum passes the uniform.
+XSIMD_INLINE Doubles invert(Doubles uniform, Doubles probability, Doubles a, Doubles b) {
+  static constexpr auto kReciprocals = [] {  // Below a mean of 10, P(k > 63) is under 10^-29.
+    std::array<double, 64> reciprocals{};
+    for (int k = 0; k < 64; ++k) reciprocals[k] = 1.0 / (k + 1);
+    return reciprocals;
+  }();
+  Doubles count(0.0);
+  Doubles k(0.0);
+  Doubles sum = probability;
+  for (const double reciprocal : kReciprocals) {
+    const auto further = uniform >= sum;
+    if (xsimd::none(further)) return count;
+    count = xsimd::select(further, k + 1.0, count);
+    probability *= (a - b * k) * reciprocal;
+    sum += probability;
+    k += 1.0;
+  }
+  // Rounding can leave the sum just short of 1.
+  return xsimd::select(count == k, Doubles(kRejected), count);
+}
+
+// ln k! less Stirling's approximation to it, for k >= 1.
+XSIMD_INLINE Doubles stirling_error(Doubles k) {
+  static constexpr double kSmall[] = {
+      0.08106146679532726,  0.0413406959554093,   0.02767792568499834, 0.020790672103765093,
+      0.016644691189821193, 0.013876128823070748, 0.01189670994589177, 0.010411265261972096};
+  const Doubles inverse = 1.0 / k;
+  Doubles error = inverse * simd::polynomial(inverse * inverse, -691.0 / 360360, 1.0 / 1188,
+                                             -1.0 / 1680, 1.0 / 1260, -1.0 / 360, 1.0 / 12);
+  if (xsimd::any(k <= 8.0)) {
+    for (int i = 0; i < 8; ++i) error = xsimd::select(k == i + 1.0, Doubles(kSmall[i]), error);
+  }
+  return error;
+}
+
+// A Poisson probability as exp(-exponent) / sqrt(width), which is Loader's (2000) form: unlike
+// k ln mean - mean - ln k!, it does not cancel when the mean is huge. Any k below 1 counts as 0.
+struct PoissonTerm {
+  XSIMD_INLINE PoissonTerm(Doubles k, Doubles mean) {
+    const auto positive = k >= 1.0;
+    const Doubles safe = xsimd::select(positive, k, mean);
+    const Doubles excess = safe - mean;
+    const Doubles deviance = xsimd::fms(safe, simd::log1p(excess / mean), excess);
+    exponent = xsimd::select(positive, deviance + stirling_error(safe), mean);
+    width = xsimd::select(positive, 2 * std::numbers::pi * k, Doubles(1.0));
+  }
+
+  // A binomial probability is, but for a constant, the product of two such terms.
+  XSIMD_INLINE PoissonTerm(Doubles k, Doubles mean, Doubles n) : PoissonTerm(k, mean) {
+    const PoissonTerm failures(n - k, n - mean);
+    exponent += failures.exponent;
+    width *= failures.width;
+  }
+
+  Doubles exponent;
+  Doubles width;
+};
+
+// Hörmann's candidate k = floor((2 a / edge + b) u + centre), for u uniform in (-1/2, 1/2) and
+// edge = 1/2 - |u|, and the slope of that transformation.
+struct Candidate {
+  XSIMD_INLINE Candidate(Doubles uniform, Doubles a, Doubles b, Doubles centre) {
+    const Doubles u = uniform - 0.5;
+    const Doubles steepness = 1.0 / xsimd::max(0.5 - xsimd::abs(u), Doubles(0x1p-60));
+    k = xsimd::floor(xsimd::fma(xsimd::fma(2.0 * a, steepness, b), u, centre));
+    slope = xsimd::fma(a * steepness, steepness, b);
+  }
+
+  // k, if it is in range and V height / slope is at most exp(-exponent).
+  [[nodiscard]] XSIMD_INLINE Doubles test(Doubles uniform, Doubles height, Doubles exponent,
+                                          Doubles largest) const {
+    const Doubles level = (1.0 - uniform) * height / slope;
+    const auto accepted = (k >= 0.0) & (k <= largest) & (simd::log(level) + exponent <= 0.0);
+    return xsimd::select(accepted, k, Doubles(kRejected));
+  }
+
+  Doubles k;
+  Doubles slope;
+};
+
+// The first column of `rows` is the mean.
+struct Poisson {
+  static constexpr std::size_t kParameters = 1;
+
+  static XSIMD_INLINE Doubles small(const Rows<1>& rows, std::size_t i, Doubles uniform) {
+    const Doubles mean = rows.columns[0].load(i);
+    return invert(uniform, simd::exp(-mean), mean, Doubles(0.0));
+  }
+
+  static XSIMD_INLINE Doubles large(const Rows<1>& rows, std::size_t i, Doubles u, Doubles v) {
+    const Doubles mean = rows.columns[0].load(i);
+    const Doubles b = 0.931 + 2.53 * xsimd::sqrt(mean);
+    const Candidate candidate(u, -0.059 + 0.02483 * b, b, mean + 0.43);
+    const PoissonTerm term(candidate.k, mean);
+    const Doubles height = (1.1239 + 1.1328 / (b - 3.4)) * xsimd::sqrt(term.width);
+    return candidate.test(v, height, term.exponent, Doubles(0x1p53));
+  }
+};
+
+// The columns of `rows` are the mean n p, and n, with p at most 1/2.
+struct Binomial {
+  static constexpr std::size_t kParameters = 2;
+
+  static XSIMD_INLINE Doubles small(const Rows<2>& rows, std::size_t i, Doubles uniform) {
+    const Doubles n = rows.columns[1].load(i);
+    const Doubles p = rows.columns[0].load(i) / xsimd::max(n, Doubles(1.0));
+    const Doubles odds = p / (1.0 - p);
+    return invert(uniform, simd::exp(n * simd::log1p(-p)), n * odds, odds);
+  }
+
+  static XSIMD_INLINE Doubles large(const Rows<2>& rows, std::size_t i, Doubles u, Doubles v) {
+    const Doubles mean = rows.columns[0].load(i);
+    const Doubles n = rows.columns[1].load(i);
+    const Doubles p = mean / n;
+    const Doubles spread = xsimd::sqrt(mean * (1.0 - p));
+    const Doubles b = 1.15 + 2.53 * spread;
+    const Candidate candidate(u, -0.0873 + 0.0248 * b + 0.01 * p, b, mean + 0.5);
+    const PoissonTerm term(candidate.k, mean, n);
+    const PoissonTerm mode(xsimd::floor(mean + p), mean, n);
+    const Doubles height = (2.83 + 5.1 / b) * spread * xsimd::sqrt(term.width / mode.width);
+    return candidate.test(v, height, term.exponent - mode.exponent, n);
+  }
+};
+
+template <class Family>
+void draw_counts(Engine& engine, Rows<Family::kParameters>& rows, Column& out) {
+  const auto is_small = [&](std::size_t i) { return rows.columns[0].load(i) < kLargeMean; };
+  Column first;
+  Column second;
+  Rows<Family::kParameters> small;
+  small.select(rows, is_small);
+  if (small.count > 0) rows.select(rows, [&](std::size_t i) { return ~is_small(i); });
+
+  small.draw(out, [&](const auto& waiting, Column& values) {
+    first.uniforms(engine, waiting.count);
+    compute(values, waiting.count,
+            [&](std::size_t i) { return Family::small(waiting, i, first.load(i)); });
+  });
+  rows.draw(out, [&](const auto& waiting, Column& values) {
+    first.uniforms(engine, waiting.count);
+    second.uniforms(engine, waiting.count);
+    compute(values, waiting.count, [&](std::size_t i) {
+      return Family::large(waiting, i, first.load(i), second.load(i));
+    });
+  });
+}
+
+// Whole numbers below 2^52 are the low bits of their sum with it.
+void to_integers(const Column& counts, std::span<std::int64_t> out) {
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    out[i] = std::bit_cast<std::int64_t>(counts.values[i] + 0x1p52) -
+             std::bit_cast<std::int64_t>(0x1p52);
+  }
+}
+
+}  // namespace
+
+template <simd::Target T>
+void Counts<T>::poisson(Engine& engine, Parameter& mean, std::span<std::int64_t> out) {
+  if (mean.constant() && draw_from_table(engine, mean.value(), 0, out)) return;
+  in_parts(out, kRows, [&](std::span<std::int64_t> part) {
+    Rows<1> rows(part.size());
+    rows.columns[0].read(mean, part.size());
+    Column counts;
+    draw_counts<Poisson>(engine, rows, counts);
+    to_integers(counts, part);
+  });
+}
+
+template <simd::Target T>
+void Counts<T>::binomial(Engine& engine, Parameter& n, Parameter& p, std::span<std::int64_t> out) {
+  // Each way draws the rarer outcome, and takes that from n where it is failure.
+  if (n.constant() && p.constant()) {
+    const double rarer = std::min(p.value(), 1 - p.value());
+    const double odds = rarer / (1 - rarer);
+    if (draw_from_table(engine, n.value() * odds, odds, out)) {
+      if (p.value() <= 0.5) return;
+      const auto trials = static_cast<std::int64_t>(n.value());
+      for (std::int64_t& count : out) count = trials - count;
+      return;
+    }
+  }
+  in_parts(out, kRows, [&](std::span<std::int64_t> part) {
+    Column trials;
+    Column chances;
+    trials.read(n, part.size());
+    chances.read(p, part.size());
+    Rows<2> rows(part.size());
+    compute(rows.columns[0], part.size(), [&](std::size_t i) {
+      rows.columns[1].store(i, trials.load(i));
+      return trials.load(i) * xsimd::min(chances.load(i), 1.0 - chances.load(i));
+    });
+    Column counts;
+    counts.fill(part.size(), [&](auto /*out*/) { draw_counts<Binomial>(engine, rows, counts); });
+    compute(counts, part.size(), [&](std::size_t i) {
+      return xsimd::select(chances.load(i) > 0.5, trials.load(i) - counts.load(i), counts.load(i));
+    });
+    to_integers(counts, part);
+  });
+}
+
+template <simd::Target T>
+void Counts<T>::negative_binomial(Engine& engine, Parameter& n, Parameter& p,
+                                  std::span<std::int64_t> out) {
+  if (n.constant() && p.constant() &&
+      draw_from_table(engine, n.value() * (1 - p.value()), p.value() - 1, out)) {
+    return;
+  }
+  in_parts(out, kRows, [&](std::span<std::int64_t> part) {
+    Column chances;
+    chances.read(p, part.size());
+    Rows<1> rows(part.size());
+    Column& means = rows.columns[0];
+    Parameter one(1.0);
+    means.fill(part.size(), [&](auto values) { Gamma<T>::gamma(engine, n, one, values); });
+    compute(means, part.size(), [&](std::size_t i) {
+      return means.load(i) * (1.0 - chances.load(i)) / chances.load(i);
+    });
+    Column counts;
+    draw_counts<Poisson>(engine, rows, counts);
+    to_integers(counts, part);
+  });
+}
+
+template struct Counts<simd::kTarget>;
+
+}  // namespace randcore::random
