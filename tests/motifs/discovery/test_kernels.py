@@ -12,7 +12,7 @@ from scipy import special, stats
 
 import randcore as rc
 from randcore._core.motifs import discovery as core
-from randcore.motifs.discovery._corpus import Corpus, Letters
+from randcore.motifs.discovery._corpus import Corpus, Letters, Setting
 from randcore.reference.motifs import discovery as reference
 from randcore.sequences import DNA, PROTEIN, encode
 
@@ -174,21 +174,21 @@ def corpus_of(sequences, **changes):
 
 def test_background_learns_that_g_seldom_follows_c(make):
     text = make.random(1, 40_000)[0].replace("CG", "CA").replace("CG", "CA")
-    background = corpus_of(["CG" + text], discount_repeats=False).background
+    background = Setting(corpus_of(["CG" + text], discount_repeats=False)).background
     assert background[1] < 0.01
     assert np.exp(np.log(background[2:-1]).mean()) > 0.26
 
 
 def test_background_comes_from_the_control(make):
     control = letters_of(make.random(1, 50_000, p=[0.4, 0.1, 0.1, 0.4]), True)
-    background = corpus_of(["AC"], control=control).background
+    background = Setting(corpus_of(["AC"], control=control)).background
     assert background[:2] == pytest.approx([0.4, 0.1], abs=0.015)
 
 
 @pytest.mark.parametrize("repeat", ["A" * 14, "CA" * 9, "GGAT" * 6])
 def test_repeats_are_no_surprise_but_their_flanks_are(make, repeat):
     left, right = make.random(2, 2000)
-    background = corpus_of([left + repeat + right]).background
+    background = Setting(corpus_of([left + repeat + right])).background
     assert background[2005 : 1998 + len(repeat)].min() > 0.8
     assert np.median(background) == pytest.approx(0.25, abs=0.02)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore._core.motifs.discovery import MAX_WIDTH, Ball, Candidate
-from randcore.motifs.discovery._corpus import Corpus, covered
+from randcore.motifs.discovery._corpus import Setting, covered
 from randcore.motifs.discovery._search import TRUST
 
 # At a fixed width, the motif's own width is sought from this many columns to this many more.
@@ -46,7 +46,7 @@ class Alignment:
         return odds
 
 
-def align(searched: Corpus, whole: Corpus, best: Candidate | Ball) -> Alignment:
+def align(searched: Setting, whole: Setting, best: Candidate | Ball) -> Alignment:
     """Place a motif of the `searched` letters on the `whole`, which include their copies."""
     if isinstance(best, Candidate) and searched.widths[0] == searched.widths[1]:
         alignment = _align_at_own_width(searched, whole, best)
@@ -57,7 +57,7 @@ def align(searched: Corpus, whole: Corpus, best: Candidate | Ball) -> Alignment:
     return alignment
 
 
-def _align_at_own_width(searched: Corpus, whole: Corpus, best: Candidate) -> Alignment | None:
+def _align_at_own_width(searched: Setting, whole: Setting, best: Candidate) -> Alignment | None:
     """Find the sites at the width that the data prefer, and frame them at the width asked for.
 
     A frame that is too narrow drifts to a blend of related patterns, and one that is too wide is
@@ -84,18 +84,18 @@ def _align_at_own_width(searched: Corpus, whole: Corpus, best: Candidate) -> Ali
 
 
 def _read_sites(
-    corpus: Corpus, motif: Candidate | Ball, offset: int, width: int
+    setting: Setting, motif: Candidate | Ball, offset: int, width: int
 ) -> Alignment | None:
     """Read `width` columns from `offset` of each site; None if one runs off its sequence."""
-    posterior = corpus.problem.expect(motif)
-    sites = corpus.problem.call_sites(posterior)
+    posterior = setting.problem.expect(motif)
+    sites = setting.problem.call_sites(posterior)
     reverse = sites["reverse"]
     positions = sites["position"] + np.where(reverse, motif.width - width - offset, offset)
     windows = covered(positions, width)
-    letters = corpus.letters.codes.take(windows, mode="wrap")  # The last code is missing.
-    if (letters >= corpus.letters.alphabet.size).any() or (np.diff(positions) < width).any():
+    letters = setting.letters.codes.take(windows, mode="wrap")  # The last code is missing.
+    if (letters >= setting.letters.alphabet.size).any() or (np.diff(positions) < width).any():
         return None
-    surprisals = -np.log(corpus.background[windows], dtype=np.float64).sum(axis=1)
+    surprisals = -np.log(setting.background[windows], dtype=np.float64).sum(axis=1)
     # Under zoops a sequence's other good matches are no sites, but no new motif either.
     hits = posterior.hits
     good = min(math.log(_PLACES_PER_MATCH), np.median(sites["score"]) if sites.size else math.inf)

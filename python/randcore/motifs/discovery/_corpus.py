@@ -1,6 +1,6 @@
 """The sequences of one search, with its options and its background."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -88,36 +88,13 @@ class Letters:
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """All that a search depends on. It pickles, and rebuilds `problem` where it arrives."""
+    """All that a search depends on. It pickles, and a `Setting` does not."""
 
     letters: Letters
     control: Letters | None
     model: str
     widths: tuple[int, int]
     discount_repeats: bool
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Corpus, tuple(getattr(self, field.name) for field in fields(self))
-
-    @cached_property
-    def background(self) -> NDArray[np.float32]:
-        """The probability of each letter where it stands."""
-        control, letters = self.control, self.letters
-        chain = (
-            control.markov_chain(*_CONTROL_CHAIN) if control else letters.markov_chain(*_OWN_CHAIN)
-        )
-        return letters.text.background(chain, self.discount_repeats, letters.alphabet == DNA)
-
-    @cached_property
-    def problem(self) -> core.Problem:
-        """The kernels' view."""
-        return self.problem_for(self.widths)
-
-    def problem_for(self, widths: tuple[int, int]) -> core.Problem:
-        """Return the kernels' view for other widths."""
-        letters, model = self.letters, getattr(core.Model, self.model)
-        families = column_families(letters.alphabet)
-        return core.Problem(letters.text, letters.ends, self.background, model, *widths, families)
 
     def without_copies(self) -> "Corpus":
         """Mark as missing each stretch, far longer than a motif, that copies an earlier one.
@@ -136,3 +113,23 @@ class Corpus:
         codes = self.letters.codes.copy()
         codes[positions] = self.letters.alphabet.missing
         return replace(self, letters=replace(self.letters, codes=codes))
+
+
+class Setting:
+    """A corpus made ready for the kernels: `background` has a probability for each letter."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.letters, self.widths, self.model = corpus.letters, corpus.widths, corpus.model
+        if corpus.control is None:
+            chain = self.letters.markov_chain(*_OWN_CHAIN)
+        else:
+            chain = corpus.control.markov_chain(*_CONTROL_CHAIN)
+        is_dna = self.letters.alphabet == DNA
+        self.background = self.letters.text.background(chain, corpus.discount_repeats, is_dna)
+        self.problem = self.problem_for(self.widths)
+
+    def problem_for(self, widths: tuple[int, int]) -> core.Problem:
+        """Return the kernels' view, for motifs of these widths."""
+        letters, model = self.letters, getattr(core.Model, self.model)
+        families = column_families(letters.alphabet)
+        return core.Problem(letters.text, letters.ends, self.background, model, *widths, families)

@@ -124,7 +124,8 @@ def find_motifs(
                 notes=_notes(encoded.names, letters, alignment.width, copied),
             )
         )
-        searched, corpus = searched.without(alignment.spent), corpus.without(alignment.spent)
+        corpus = corpus.without(alignment.spent)
+        searched = searched.without(alignment.spent) if copied else corpus
     if not motifs:
         raise ValueError(
             f"no pattern of {widths[0]} or more letters recurs in the sequences, outside simple "

@@ -3,7 +3,7 @@
 from operator import attrgetter
 
 from randcore._core.motifs.discovery import Ball, Candidate
-from randcore.motifs.discovery._corpus import Corpus
+from randcore.motifs.discovery._corpus import Setting
 from randcore.random import Generator, engine_of
 from randcore.sequences import DNA
 
@@ -27,11 +27,11 @@ _DECISIVE = 10.0
 _evidence = attrgetter("evidence")
 
 
-def search(corpus: Corpus, method: str, rng: Generator) -> Candidate | None:
+def search(setting: Setting, method: str, rng: Generator) -> Candidate | None:
     """Return the motif with the most evidence, or None if nothing occurs twice."""
-    problem = corpus.problem
-    candidates = [problem.start(word, _WORD_TRUST) for word in _words(corpus)]
-    candidates += [problem.start(word, TRUST) for word in _windows(corpus, rng)]
+    problem = setting.problem
+    candidates = [problem.start(word, _WORD_TRUST) for word in _words(setting)]
+    candidates += [problem.start(word, TRUST) for word in _windows(setting, rng)]
     with engine_of(rng) as engine:
         sampler = engine if method == "gibbs" else None
         for count, steps, turns in _ROUNDS:
@@ -44,39 +44,39 @@ def search(corpus: Corpus, method: str, rng: Generator) -> Candidate | None:
     return candidates[0] if candidates else None
 
 
-def search_neighbours(corpus: Corpus, best: Candidate | None) -> Candidate | Ball | None:
+def search_neighbours(setting: Setting, best: Candidate | None) -> Candidate | Ball | None:
     """Look for a long, heavily changed word that beats `best` and is convincing by itself."""
-    low, high = corpus.widths
+    low, high = setting.widths
     width = min(max(low, _NEIGHBOUR_WIDTH), high)
     to_beat = max(_CONVINCING, best.evidence) if best else _CONVINCING
-    if corpus.letters.alphabet != DNA or width not in _NEIGHBOUR_WIDTHS or to_beat > _DECISIVE:
+    if setting.letters.alphabet != DNA or width not in _NEIGHBOUR_WIDTHS or to_beat > _DECISIVE:
         return best
-    ball = corpus.problem.search_neighbours(width, _NEIGHBOUR_STARTS, _DECISIVE)
+    ball = setting.problem.search_neighbours(width, _NEIGHBOUR_STARTS, _DECISIVE)
     if ball.evidence <= to_beat:
         return best
-    matrix = corpus.problem.refine(corpus.problem.start(ball.word, TRUST), *_ROUNDS[-1][1:], None)
+    matrix = setting.problem.refine(setting.problem.start(ball.word, TRUST), *_ROUNDS[-1][1:], None)
     return matrix if matrix.evidence > ball.evidence else ball
 
 
-def _words(corpus: Corpus) -> list[list[int]]:
+def _words(setting: Setting) -> list[list[int]]:
     """Return the most enriched words, whole or in two spaced halves."""
-    widest = corpus.widths[1]
-    length = min(widest, 6, 15 // (corpus.letters.alphabet.size - 1).bit_length())
+    widest = setting.widths[1]
+    length = min(widest, 6, 15 // (setting.letters.alphabet.size - 1).bit_length())
     gaps = range(min(widest - length, _WIDEST_GAP) + 1)
     shapes = [(length - length // 2, gap, length // 2) for gap in gaps]
-    if corpus.letters.alphabet == DNA:
+    if setting.letters.alphabet == DNA:
         # A motif with few sites stands out only in words that chance gives about once.
-        rare = min(max(corpus.letters.codes.size.bit_length() // 2 + 1, 8), _LONGEST_WORD)
+        rare = min(max(setting.letters.codes.size.bit_length() // 2 + 1, 8), _LONGEST_WORD)
         longer = sorted({min(widest, 8), min(widest, rare)} - {length})
         shapes += [(total - 4, 0, 4) for total in longer]
-    words = [word for shape in shapes for word in corpus.problem.enriched_words(*shape, _WORDS)]
+    words = [word for shape in shapes for word in setting.problem.enriched_words(*shape, _WORDS)]
     words.sort(key=attrgetter("enrichment"), reverse=True)
     return [word.codes for word in words[:_WORDS]]
 
 
-def _windows(corpus: Corpus, rng: Generator) -> list[list[int]]:
-    low, high = corpus.widths
-    width = max(low, min(_WINDOW_WIDTH, high, int(corpus.letters.runs[1].max())))
-    count = _WINDOWS[corpus.letters.alphabet == DNA]
-    windows: list[list[int]] = corpus.letters.random_windows(width, count, rng).tolist()
+def _windows(setting: Setting, rng: Generator) -> list[list[int]]:
+    low, high = setting.widths
+    width = max(low, min(_WINDOW_WIDTH, high, int(setting.letters.runs[1].max())))
+    count = _WINDOWS[setting.letters.alphabet == DNA]
+    windows: list[list[int]] = setting.letters.random_windows(width, count, rng).tolist()
     return windows

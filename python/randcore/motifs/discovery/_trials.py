@@ -6,7 +6,7 @@ from functools import partial
 
 from randcore import jobs
 from randcore.motifs.discovery._alignment import Alignment, align
-from randcore.motifs.discovery._corpus import Corpus
+from randcore.motifs.discovery._corpus import Corpus, Setting
 from randcore.motifs.discovery._search import search, search_neighbours
 from randcore.motifs.discovery._significance import p_value
 
@@ -56,12 +56,16 @@ def _trial(
     """Search the real sequences if `index` is 0, and otherwise a shuffle of them."""
     rng = streams[index]
     if index:
-        shuffled = search(replace(searched, letters=searched.letters.shuffled(rng)), method, rng)
+        shuffled = search(
+            Setting(replace(searched, letters=searched.letters.shuffled(rng))), method, rng
+        )
         return _Outcome(shuffled.evidence) if shuffled else _Outcome()
-    first = search(searched, method, rng)
-    best = search_neighbours(searched, first) if method == "auto" else first
+    setting = Setting(searched)
+    first = search(setting, method, rng)
+    best = search_neighbours(setting, first) if method == "auto" else first
     if best is None:
         return _Outcome()
     # The shuffles are spared the slow search for neighbours, so its result answers to a bound too.
     bound = 0.0 if best is first else math.exp(-best.evidence)
-    return _Outcome(best.evidence, align(searched, whole, best), bound)
+    alignment = align(setting, setting if whole is searched else Setting(whole), best)
+    return _Outcome(best.evidence, alignment, bound)
