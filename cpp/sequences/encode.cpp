@@ -54,9 +54,9 @@ std::size_t translate(Texts texts, ByteTable table, std::span<std::uint8_t> code
   std::size_t written = 0;
   for_each_block(texts, [&written, table, codes](std::size_t /*index*/, Bytes block) {
     const auto out = codes.subspan(written, block.size());
-    std::ranges::transform(block, out.begin(), [table](std::uint8_t byte) { return table[byte]; });
-    const std::string_view view(reinterpret_cast<const char*>(out.data()), out.size());
-    const std::size_t good = std::min(view.find(static_cast<char>(kStray)), view.size());
+    const bool clean = simd::dispatch<Translator>(
+        [&](auto translator) { return translator.run(block, table, out.data()); });
+    const std::size_t good = clean ? out.size() : std::ranges::find(out, kStray) - out.begin();
     written += good;
     return good == block.size();
   });

@@ -136,3 +136,15 @@ def test_bad_sequences(sequences, error, message):
 def test_bad_alphabet(alphabet):
     with pytest.raises((ValueError, TypeError), match="must be 'dna', 'protein' or a string"):
         as_alphabet(alphabet)
+
+
+def test_every_byte_is_translated_alike_within_a_vector(simd_target):
+    codes = dict(zip("ACGTUacgtu", [0, 1, 2, 3, 3] * 2, strict=True))
+    codes |= dict.fromkeys("NRYSWKMBDHVnryswkmbdhv-.", 4)
+    for symbol in map(chr, range(256)):
+        text = "ACGT" * 20 + symbol + "acgt" * 20
+        if symbol in codes:
+            assert encode(text, "dna").codes.tolist() == [codes[letter] for letter in text]
+        else:
+            with pytest.raises(ValueError, match="at position 80"):
+                encode(text, "dna")
