@@ -1,0 +1,68 @@
+// The vector arithmetic behind the proposals, the diagnostics and the quantile table.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "simd/dispatch.hpp"
+
+namespace randcore::sampling {
+
+// A square matrix, stored by columns that are padded with zeros to whole vectors.
+struct Matrix {
+  Matrix(std::span<const double> rows, std::size_t order)
+      : stride((order + 7) / 8 * 8), columns(stride * order) {
+    for (std::size_t i = 0; i < order; ++i) {
+      for (std::size_t j = 0; j < order; ++j) columns[j * stride + i] = rows[i * order + j];
+    }
+  }
+
+  std::size_t stride;
+  std::vector<double> columns;
+};
+
+// One piece of a quantile function: x is the polynomial at
+// t = (u - first_level) * stretch, which runs from 0 to 1.
+struct Piece {
+  static constexpr std::size_t kDegree = 5;
+
+  double first_level;
+  double stretch;
+  std::array<double, kDegree + 1> coefficients;  // from the lowest power up
+};
+
+template <simd::Target>
+struct Kernels {
+  // Row i of `out` becomes matrices[i] times row i of `rows`. Both hold whole rows and nothing
+  // else, and they do not overlap.
+  static void multiply(std::span<const Matrix* const> matrices, std::span<const double> rows,
+                       std::span<double> out);
+
+  // lengths[i] = |matrix (row i - centre)|^2.
+  static void squared_lengths(const Matrix& matrix, std::span<const double> centre,
+                              std::span<const double> rows, std::span<double> lengths);
+
+  // Takes logarithms in place, of values clamped to the positive normal doubles.
+  static void logarithms(std::span<double> values);
+
+  // `terms` holds rows as long as `out`, and out[i] = ln sum_k exp(terms[k][i]).
+  static void log_sum_exp(std::span<const double> terms, std::span<double> out);
+
+  // Adds sum_t (x[t] - mean) (x[t + lag] - mean) to sums[lag], and returns the mean.
+  static double add_lagged_products(std::span<const double> series, std::span<double> sums);
+
+  // Evaluates pieces[indices[i]] at levels[i], and clamps the result.
+  static void quantiles(const Piece* pieces, const std::int64_t* indices, const double* levels,
+                        double low, double high, std::span<double> out);
+};
+
+// Calls `call` with the active instruction set's kernels.
+template <class Call>
+decltype(auto) with_kernels(const Call& call) {
+  return simd::dispatch<Kernels>(call);
+}
+
+}  // namespace randcore::sampling

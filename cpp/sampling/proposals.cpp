@@ -1,0 +1,130 @@
+#include "sampling/proposals.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "random/continuous.hpp"
+
+namespace randcore::sampling {
+namespace {
+
+void draw_normals(random::Engine& engine, std::vector<double>& out, std::size_t count) {
+  out.resize(count);
+  simd::dispatch<random::Continuous>([&](auto draws) { draws.normal(engine, 0, 1, out); });
+}
+
+void draw_uniforms(random::Engine& engine, std::vector<double>& out, std::size_t count) {
+  out.resize(count);
+  engine.uniforms(out);
+}
+
+}  // namespace
+
+RandomWalk::RandomWalk(std::vector<Matrix> factors, std::vector<double> sizes)
+    : factors_(std::move(factors)), sizes_(std::move(sizes)) {}
+
+void RandomWalk::propose(random::Engine& engine, std::span<const double> current,
+                         std::span<double> proposed, std::span<double> log_ratios) {
+  const std::size_t count = log_ratios.size();
+  const std::size_t dimension = current.size() / count;
+  const auto options = static_cast<unsigned>(factors_.size() * sizes_.size());
+  draw_normals(engine, normals_, current.size());
+  choices_.resize(count);
+  if (options > 1) engine.uniforms(choices_);
+  chosen_.resize(count);
+  const auto sizes = static_cast<unsigned>(sizes_.size());
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto option = static_cast<unsigned>(choices_[i] * options);
+    chosen_[i] = &factors_[option / sizes];
+    choices_[i] = sizes_[option % sizes];
+  }
+  with_kernels([&](auto kernels) { kernels.multiply(chosen_, normals_, proposed); });
+  for (std::size_t i = 0; i < count; ++i) {
+    const double size = choices_[i];
+    for (std::size_t j = i * dimension; j < (i + 1) * dimension; ++j) {
+      proposed[j] = current[j] + size * proposed[j];
+    }
+  }
+  choices_.clear();
+  std::ranges::fill(log_ratios, 0);
+}
+
+StudentMixture::StudentMixture(std::vector<Component> components, unsigned degrees, double inflation)
+    : components_(std::move(components)),
+      degrees_(degrees),
+      spread_(degrees * inflation * inflation),
+      dimension_(components_.front().centre.size()) {
+  const double half = static_cast<double>(dimension_) / 2;
+  log_constant_ = std::lgamma(degrees / 2.0 + half) - std::lgamma(degrees / 2.0) -
+                  half * std::log(spread_ * std::numbers::pi);
+}
+
+void StudentMixture::draw_stretches(random::Engine& engine, std::size_t count) {
+  // Each two degrees of freedom add -2 ln U to chi^2, and an odd one a squared normal.
+  stretches_.assign(count, 1);
+  for (unsigned pair = 0; pair < degrees_ / 2; ++pair) {
+    draw_uniforms(engine, scratch_, count);
+    for (std::size_t i = 0; i < count; ++i) stretches_[i] *= 1 - scratch_[i];
+  }
+  with_kernels([&](auto kernels) { kernels.logarithms(stretches_); });
+  scratch_.assign(count, 0);
+  if (degrees_ % 2 == 1) draw_normals(engine, scratch_, count);
+  for (std::size_t i = 0; i < count; ++i) {
+    stretches_[i] = std::sqrt(spread_ / (scratch_[i] * scratch_[i] - 2 * stretches_[i]));
+  }
+}
+
+void StudentMixture::sample(random::Engine& engine, std::span<double> points) {
+  const std::size_t count = points.size() / dimension_;
+  draw_normals(engine, normals_, points.size());
+  draw_stretches(engine, count);
+  factors_.assign(count, &components_.front().factor);
+  centres_.assign(count, components_.front().centre.data());
+  if (components_.size() > 1) {
+    draw_uniforms(engine, scratch_, count);
+    for (std::size_t i = 0; i < count; ++i) {
+      std::size_t choice = 0;
+      double cumulative = 0;
+      for (std::size_t k = 0; k + 1 < components_.size(); ++k) {
+        cumulative += components_[k].weight;
+        choice += static_cast<std::size_t>(scratch_[i] >= cumulative);
+      }
+      factors_[i] = &components_[choice].factor;
+      centres_[i] = components_[choice].centre.data();
+    }
+  }
+  with_kernels([&](auto kernels) { kernels.multiply(factors_, normals_, points); });
+  for (std::size_t i = 0; i < count; ++i) {
+    double* const point = &points[i * dimension_];
+    const double* const centre = centres_[i];
+    const double stretch = stretches_[i];
+    for (std::size_t j = 0; j < dimension_; ++j) point[j] = centre[j] + stretch * point[j];
+  }
+}
+
+void StudentMixture::log_density(std::span<const double> points, std::span<double> values) {
+  const double power = -0.5 * static_cast<double>(degrees_ + dimension_);
+  const double per_spread = 1 / spread_;
+  const std::size_t count = values.size();
+  scratch_.resize(count * components_.size());
+  for (std::size_t k = 0; k < components_.size(); ++k) {
+    const Component& component = components_[k];
+    const std::span terms(&scratch_[k * count], count);
+    with_kernels([&](auto kernels) {
+      kernels.squared_lengths(component.inverse, component.centre, points, terms);
+      for (double& term : terms) term = 1 + term * per_spread;
+      kernels.logarithms(terms);
+    });
+    const double log_peak = log_constant_ + std::log(component.weight) - component.log_volume;
+    for (double& term : terms) term = log_peak + power * term;
+  }
+  if (components_.size() == 1) {
+    std::ranges::copy(scratch_, values.begin());
+  } else {
+    with_kernels([&](auto kernels) { kernels.log_sum_exp(scratch_, values); });
+  }
+}
+
+}  // namespace randcore::sampling

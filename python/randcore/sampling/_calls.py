@@ -1,0 +1,98 @@
+"""Calling a user's Python function on many points, and checking what comes back."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from randcore.sampling._parameters import show
+from randcore.sampling._types import Floats
+
+
+def require_callable(name: str, function: Any) -> None:
+    """Raise a TypeError unless `function` can be called."""
+    if not callable(function):
+        raise TypeError(f"{name} is {function!r}, but must be a function")
+
+
+def as_values(result: Any, count: int) -> Floats | None:
+    """Return `result` as `count` real numbers, or None if that is not what it holds."""
+    try:
+        array = np.asarray(result)
+    except ValueError:
+        return None
+    if array.dtype.kind not in "biuf" or array.shape not in {(count,), (count, 1)}:
+        return None
+    return np.ascontiguousarray(array, dtype=np.float64).reshape(count)
+
+
+def gather(name: str, results: Sequence[Any], where: Callable[[int], str]) -> Floats:
+    """Join the results of separate calls, each of which must be one number."""
+    values = as_values(results, len(results))
+    if values is not None:
+        return values
+    values = np.empty(len(results))
+    for index, result in enumerate(results):
+        value = as_values(np.ravel(result), 1)
+        if value is None:
+            wrong = TypeError if np.ndim(result) == 0 else ValueError
+            what = f"shape {np.shape(result)}" if np.ndim(result) else repr(result)
+            raise wrong(f"{name} returned {what} at {where(index)}, but must return one number")
+        values[index] = value[0]
+    return values
+
+
+def forgivingly(function: Callable[[Any], Any], point: Any) -> Any:
+    """Call a function far from where its mass is, where `math` may raise and NumPy gives NaN.
+
+    An error that does not repeat has nothing to do with the point, and is passed on.
+    """
+    try:
+        return function(point)
+    except (ArithmeticError, ValueError):
+        try:
+            function(point)
+        except (ArithmeticError, ValueError):
+            return np.nan
+        raise
+
+
+class AnyFunction:
+    """A function of one point or of many, called on many.
+
+    With ``vectorized=None``, the first call finds out which it is.
+    """
+
+    def __init__(self, name: str, function: Callable[[Any], Any], vectorized: bool | None) -> None:
+        require_callable(name, function)
+        self.name, self.function, self.vectorized = name, function, vectorized
+
+    def __call__(self, points: Floats, forgiving: bool = False) -> Floats:
+        """Return a value for each of `points`, which are numbers or rows."""
+        if self.takes_arrays(points):
+            result = self.function(points.copy())
+            values = as_values(result, len(points))
+            if values is None:
+                raise ValueError(
+                    f"{self.name} returned shape {np.shape(result)} for the {len(points)} points "
+                    f"from x={show(points[0])} on, but must return one number for each"
+                )
+            return values
+        each = points.tolist() if points.ndim == 1 else points.copy()
+        if forgiving:
+            results = [forgivingly(self.function, point) for point in each]
+        else:
+            results = list(map(self.function, each))
+        return gather(self.name, results, lambda index: f"x={show(points[index])}")
+
+    def takes_arrays(self, points: Floats) -> bool:
+        """Tell whether the function is vectorised, if need be by trying it on some of `points`."""
+        if self.vectorized is None:
+            # As many points as coordinates would let a function of one point pass.
+            count = 7 + (points.shape[1:] == (7,))
+            trial = points[np.linspace(0, len(points) - 1, count).astype(int)]
+            try:
+                self.vectorized = as_values(self.function(trial), count) is not None
+            except (TypeError, ValueError, IndexError, AttributeError):
+                self.vectorized = False
+        return self.vectorized

@@ -1,0 +1,186 @@
+"""Tuning: windows of steps, each twice as long as the last, with a new fit after each."""
+
+import math
+from collections.abc import Iterator
+from statistics import NormalDist
+
+import numpy as np
+
+from randcore import _core
+from randcore.random import Generator
+from randcore.sampling._approximation import GROUPS, Approximation
+from randcore.sampling._chains import Chains, Kernel, Tally
+from randcore.sampling._modes import Mode, find_modes
+from randcore.sampling._target import Target
+from randcore.sampling._types import Floats
+
+MOST_PARAMETERS = 500
+_MOST_COMPONENTS = 10
+
+# A few of the walk's steps are short or long, for densities whose width varies.
+_WALK_SIZES = (1, 1, 1, 1, 1, 1 / 3, 1 / 12, 3)
+
+
+class Warmup:
+    """Starts chains around the density's modes, and learns a kernel for them.
+
+    A density is irregular if one Student-t for each mode fits it badly. It may then have tails that
+    the chains have not seen yet, where a jump seldom lands and from which it seldom leads away. So
+    it gets more components, heavier tails, more of the walk, a longer warm-up and more thinning.
+    """
+
+    def __init__(
+        self, target: Target, starts: Floats, values: Floats, count: int, rng: Generator
+    ) -> None:
+        with np.errstate(all="ignore"):
+            modes = find_modes(target, starts, values, rng)
+            self.chains = Chains(target, *_scatter(target, modes, count, rng), rng)
+        self.steps = 0
+        self._dimension = starts.shape[1]
+        self._modes = len(modes)
+        self._fit = Approximation.at(modes)
+        self._walk_size = 2.4 / math.sqrt(self._dimension)
+        self._jump_rate = 0.15
+        self._correlation_time = 1.0
+        self._irregular = self._settled = False
+        self._visited = self.chains.points
+
+    def run(self, steps: int | None) -> None:
+        """Take `steps` steps in each chain, or else as many as the fit needs, up to a limit."""
+        first = max(32, max(512, 16 * self._dimension) // len(self.chains.points))
+        total = 16_000 + 500 * self._dimension if steps is None else steps
+        for length in _windows(first, total):
+            self._window(length)
+            if steps is None and self._settled and self.steps > first:
+                return
+
+    def kernel(self) -> Kernel:
+        """Freeze what has been learnt so far."""
+        sizes = [self._walk_size * size for size in _WALK_SIZES]
+        walk = _core.sampling.RandomWalk(self._fit.factors, sizes)
+        # A jump that is accepted goes about as far as d steps of the walk.
+        per_move = self._jump_rate * (20 + 2 * self._dimension)
+        per_move = min(max(per_move, 1 / 8), 1 + 20 * self._jump_rate, 3 if self._irregular else 15)
+        return Kernel(walk, _core.sampling.Jumps(self._fit.proposal, per_move, *self._reach()))
+
+    def thin(self) -> int:
+        """Return the thinning that leaves two or three draws to each independent one."""
+        wanted = round(self._correlation_time / (1.5 if self._irregular else 3))
+        return max(1, min(wanted, 30 + 2 * self._dimension))
+
+    def problems(self, steps: int) -> list[str]:
+        """Say what the warm-up saw that the diagnostics of `steps` more steps could miss."""
+        problems = []
+        if (label := self.chains.target.crowded_bound(self._visited)) is not None:
+            problems.append(f"{label} piles up within rounding error of a bound")
+        curved = len(self._fit.weights) > self._modes
+        if curved and not self._settled and steps < 2000 * self._correlation_time:
+            problems.append("the density is too curved for the proposal to reach into its tails")
+        return problems
+
+    def _reach(self) -> tuple[float, list[float], list[float]]:
+        """Return the floor and the box that keep jumps within a few times the range visited."""
+        log_least = float(self._fit.proposal.log_density(self._visited).min())
+        doubling = (self._fit.degrees + self._dimension) * math.log(2)
+        if not self._irregular:
+            return log_least - doubling, [], []
+        columns = self._visited.T.copy()
+        low, high = columns.min(axis=1), columns.max(axis=1)
+        return log_least - 2 * doubling, (2 * low - high).tolist(), (2 * high - low).tolist()
+
+    def _window(self, length: int) -> None:
+        """Run one window, and learn from a bounded number of its draws."""
+        count, dimension = self.chains.points.shape
+        thin = max(1, math.ceil(length / max(32, max(4096, 64 * dimension) // count)))
+        draws = length // thin // GROUPS * GROUPS if length >= 4 * GROUPS else 0
+        kernel = self.kernel()
+        self.chains.skip(kernel, length - draws * thin)
+        self.steps += length
+        if draws == 0:
+            return
+        kept, log_densities = np.empty((count, draws, dimension)), np.empty((count, draws))
+        self._tune_steps(self.chains.run(kernel, thin, kept, log_densities))
+        self.chains.target.require_proper(self.chains.points)
+        self._visited = kept.reshape(-1, dimension)
+        self._correlation_time = thin * _correlation_time(kept, log_densities)
+        independent = count * length / self._correlation_time
+        gain = self._refit(self._visited, log_densities.ravel(), independent)
+        needed = (300 + 10 * dimension) * (2 if self._irregular else 1)
+        self._settled = independent > needed and gain < 0.05 + dimension / 200
+
+    def _refit(self, points: Floats, log_densities: Floats, independent: float) -> float:
+        """Improve the fit, and return the gain in its mean log density at the draws."""
+
+        def score(fit: Approximation) -> float:
+            return float(fit.proposal.log_density(points).sum()) / len(points)
+
+        dimension = self._dimension
+        fit = self._fit.refitted(points)
+        gain = score(fit) - score(self._fit)
+        if len(fit.weights) == self._modes:
+            fit = fit.with_best_tails(points, log_densities, 8 + 2 * dimension)
+            self._irregular = fit.mismatch(points, log_densities) > 0.2
+        if self._irregular:
+            # One more component gains about this much by chance.
+            chance = (dimension + 1) * (dimension + 2) / 4 / min(independent, len(points))
+            while chance < 0.15 and len(fit.weights) < _MOST_COMPONENTS:
+                finer = fit.split(points, log_densities)
+                if not (extra := score(finer) - score(fit)) > chance + 0.02:
+                    break
+                fit, gain = finer, gain + extra
+            fit = fit.with_best_tails(points, log_densities, 2 + dimension // 3)
+        self._fit = fit
+        return gain
+
+    def _tune_steps(self, tally: Tally) -> None:
+        # On a normal density, a walk of size s is accepted at the rate 2 Phi(-c s).
+        wanted = 0.32 + 0.15 / self._dimension
+        rate = (tally.accepted_moves + 0.5) / (tally.moves + 1)
+        change = NormalDist().inv_cdf(wanted / 2) / NormalDist().inv_cdf(rate / 2)
+        self._walk_size *= min(4, change if rate > 0.05 else change**2)
+        self._jump_rate = (tally.accepted_jumps + 0.5) / (tally.jumps + 1)
+
+
+def _windows(first: int, total: int) -> Iterator[int]:
+    """Cut `total` steps into lengths that double, the last taking what is left."""
+    length = first
+    while total >= 3 * length:
+        yield length
+        total -= length
+        length *= 2
+    yield total
+
+
+def _scatter(target: Target, modes: list[Mode], count: int, rng: Generator) -> tuple[Floats, Floats]:
+    """Deal the chains among the modes, and draw each a start where the density is not far lower."""
+    homes = np.arange(count) % len(modes)
+    points = np.array([mode.point for mode in modes])[homes]
+    values = np.array([mode.value for mode in modes])[homes]
+    offsets = rng.normal(size=points.shape)
+    for index, mode in enumerate(modes):
+        offsets[index :: len(modes)] @= mode.axes
+    waiting = np.arange(count)
+    for shrink in 0.5 ** np.arange(12):
+        trials = points[waiting] + shrink * offsets[waiting]
+        found = target.explore(trials)
+        good = found > values[waiting] - points.shape[1] - 10
+        points[waiting[good]], values[waiting[good]] = trials[good], found[good]
+        waiting = waiting[~good]
+        if waiting.size == 0:
+            break
+    return points, values
+
+
+def _correlation_time(kept: Floats, log_densities: Floats) -> float:
+    """Estimate the slowest coordinate's draws to an independent one, from means of long batches."""
+    series = np.concatenate([kept, log_densities[..., None]], axis=2)
+    series -= series[0, 0].copy()
+    batches = len(series) * (GROUPS if len(series) < 32 else 1)
+    series = series.reshape(batches, -1, series.shape[2])
+    length = series.shape[1]
+    means = np.ones(length) @ series / length
+    variances = np.einsum("bij,bij->j", series, series) / (batches * length) - means.mean(axis=0) ** 2
+    moving = variances > 0
+    if not moving[:-1].all():
+        return float(length)
+    return max(1.0, length * float((means.var(axis=0, ddof=1)[moving] / variances[moving]).max()))
