@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "jobs/checkpoint.hpp"
-#include "random/continuous.hpp"
+#include "sampling/variates.hpp"
 
 namespace randcore::sampling {
 namespace {
@@ -81,8 +81,7 @@ class Run {
     log_densities_.resize(steps * count_);
     target_.evaluate(proposed_, log_densities_);
     minus_log_uniforms_.resize(steps * count_);
-    simd::dispatch<random::Continuous>(
-        [&](auto draws) { draws.exponential(engine_, 1, minus_log_uniforms_); });
+    draw_exponentials(engine_, minus_log_uniforms_);
   }
 
   // Takes one chain through the round. Whether a step is accepted is as hard to predict as a coin,

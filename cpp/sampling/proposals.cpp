@@ -5,19 +5,14 @@
 #include <numbers>
 #include <utility>
 
-#include "random/continuous.hpp"
+#include "sampling/variates.hpp"
 
 namespace randcore::sampling {
 namespace {
 
-void draw_normals(random::Engine& engine, std::vector<double>& out, std::size_t count) {
-  out.resize(count);
-  simd::dispatch<random::Continuous>([&](auto draws) { draws.normal(engine, 0, 1, out); });
-}
-
-void draw_uniforms(random::Engine& engine, std::vector<double>& out, std::size_t count) {
-  out.resize(count);
-  engine.uniforms(out);
+std::span<double> resized(std::vector<double>& buffer, std::size_t count) {
+  buffer.resize(count);
+  return buffer;
 }
 
 }  // namespace
@@ -30,7 +25,7 @@ void RandomWalk::propose(random::Engine& engine, std::span<const double> current
   const std::size_t count = log_ratios.size();
   const std::size_t dimension = current.size() / count;
   const auto options = static_cast<unsigned>(factors_.size() * sizes_.size());
-  draw_normals(engine, normals_, current.size());
+  draw_normals(engine, resized(normals_, current.size()));
   choices_.resize(count);
   if (options > 1) engine.uniforms(choices_);
   chosen_.resize(count);
@@ -65,12 +60,12 @@ void StudentMixture::draw_stretches(random::Engine& engine, std::size_t count) {
   // Each two degrees of freedom add -2 ln U to chi^2, and an odd one a squared normal.
   stretches_.assign(count, 1);
   for (unsigned pair = 0; pair < degrees_ / 2; ++pair) {
-    draw_uniforms(engine, scratch_, count);
+    engine.uniforms(resized(scratch_, count));
     for (std::size_t i = 0; i < count; ++i) stretches_[i] *= 1 - scratch_[i];
   }
   with_kernels([&](auto kernels) { kernels.logarithms(stretches_); });
   scratch_.assign(count, 0);
-  if (degrees_ % 2 == 1) draw_normals(engine, scratch_, count);
+  if (degrees_ % 2 == 1) draw_normals(engine, scratch_);
   for (std::size_t i = 0; i < count; ++i) {
     stretches_[i] = std::sqrt(spread_ / (scratch_[i] * scratch_[i] - 2 * stretches_[i]));
   }
@@ -78,12 +73,12 @@ void StudentMixture::draw_stretches(random::Engine& engine, std::size_t count) {
 
 void StudentMixture::sample(random::Engine& engine, std::span<double> points) {
   const std::size_t count = points.size() / dimension_;
-  draw_normals(engine, normals_, points.size());
+  draw_normals(engine, resized(normals_, points.size()));
   draw_stretches(engine, count);
   factors_.assign(count, &components_.front().factor);
   centres_.assign(count, components_.front().centre.data());
   if (components_.size() > 1) {
-    draw_uniforms(engine, scratch_, count);
+    engine.uniforms(resized(scratch_, count));
     for (std::size_t i = 0; i < count; ++i) {
       std::size_t choice = 0;
       double cumulative = 0;

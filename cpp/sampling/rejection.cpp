@@ -2,15 +2,14 @@
 
 #include <cstddef>
 
-#include "random/continuous.hpp"
+#include "sampling/variates.hpp"
 
 namespace randcore::sampling {
 
 std::vector<std::int64_t> accept(random::Engine& engine, std::span<const double> log_ratios,
                                  double log_bound) {
   std::vector<double> minus_log_uniforms(log_ratios.size());
-  simd::dispatch<random::Continuous>(
-      [&](auto draws) { draws.exponential(engine, 1, minus_log_uniforms); });
+  draw_exponentials(engine, minus_log_uniforms);
   std::vector<std::int64_t> accepted(log_ratios.size());
   std::size_t count = 0;
   for (std::size_t i = 0; i < log_ratios.size(); ++i) {

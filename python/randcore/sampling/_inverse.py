@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from randcore import _checks, _core
 from randcore.random import RngLike, as_generator, engine_of
-from randcore.random._arguments import new_array
+from randcore.random._arguments import shape_of
 from randcore.sampling._calls import AnyFunction
 from randcore.sampling._parameters import read_pairs
 from randcore.sampling._survey import Survey, bad_density, ladder
@@ -78,7 +78,7 @@ class InverseSampler:
     def sample(self, size: Size = None, rng: RngLike = None) -> Any:
         """Draw an array of shape `size`, or a single value, using one uniform for each."""
         generator = as_generator(rng)
-        out = new_array(() if size is None else size)
+        out = np.empty(() if size is None else shape_of(size))
         if isinstance(self._inverse, AnyFunction):
             flat = out.reshape(-1)
             for start in range(0, out.size, _PART):

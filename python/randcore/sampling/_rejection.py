@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from randcore import _checks, _core, jobs
 from randcore.random import Generator, RngLike, as_generator, default_rng, engine_of
-from randcore.random._arguments import new_array
+from randcore.random._arguments import shape_of
 from randcore.sampling._calls import AnyFunction
 from randcore.sampling._parameters import show
 from randcore.sampling._types import Floats, Size
@@ -80,7 +80,7 @@ class RejectionSampler:
     def sample(self, size: Size = None, rng: RngLike = None) -> Any:
         """Draw an array of shape `size`, followed by the shape of a point, or a single point."""
         generator = as_generator(rng)
-        shape = () if size is None else new_array(size, np.dtype([])).shape
+        shape = () if size is None else shape_of(size)
         example = self._prepare()
         out = np.empty((math.prod(shape), *example.shape), example.dtype)
         with jobs.progress(len(out), label="sampling", unit="draws"):
