@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -20,7 +21,16 @@ except ImportError:  # MKL exists only for x86-64 Linux and Windows.
     mkl_random = None
 
 N = 100_000
-OTHER_MKL_ENGINES = ["SFMT19937", "MT2203", "R250", "MCG31", "MCG59", "PHILOX4X32X10", "ARS5", "MRG32K3A"]
+OTHER_MKL_ENGINES = [
+    "SFMT19937",
+    "MT2203",
+    "R250",
+    "MCG31",
+    "MCG59",
+    "PHILOX4X32X10",
+    "ARS5",
+    "MRG32K3A",
+]
 Row = tuple[object, ...]
 
 ours, numpys = rc.default_rng(1), np.random.default_rng(1)
@@ -152,6 +162,7 @@ def arrays() -> Iterator[Row]:
 
 def tables() -> Iterator[Row]:
     pairs = {rc.AliasTable: sampling.DiscreteAliasUrn, rc.InverseTable: sampling.DiscreteGuideTable}
+    warnings.filterwarnings("ignore", ".*round-off error")  # SciPy's, on a million weights
     for count in (10, 1000, 10**6):
         weights = numpys.dirichlet(np.ones(count))
         for table, peer in pairs.items():

@@ -34,7 +34,8 @@ struct Argument<py::handle> {
 template <>
 struct Argument<double> {
   static double from(py::handle value) {
-    const double number = PyFloat_AsDouble(value.ptr());
+    const auto convert = PyLong_Check(value.ptr()) ? PyLong_AsDouble : PyFloat_AsDouble;
+    const double number = convert(value.ptr());
     if (number == -1 && PyErr_Occurred() != nullptr) throw py::error_already_set();
     return number;
   }

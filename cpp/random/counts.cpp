@@ -101,6 +101,7 @@ bool draw_from_table(Engine& engine, double a, double b, std::span<std::int64_t>
   const InverseTable table(cumulative_probabilities(weights), out.size() / 4);
   in_parts(out, kBatch, [&](std::span<std::int64_t> part) {
     table.sample(engine, part);
+    if (first == 0) return;
     for (std::int64_t& count : part) count += first;
   });
   return true;

@@ -70,92 +70,123 @@ struct PoissonTerm {
   Doubles width;
 };
 
-// Hörmann's candidate k = floor((2 a / edge + b) u + centre), for u uniform in (-1/2, 1/2) and
-// edge = 1/2 - |u|, and the slope of that transformation.
-struct Candidate {
-  XSIMD_INLINE Candidate(Doubles uniform, Doubles a, Doubles b, Doubles centre) {
-    const Doubles u = uniform - 0.5;
-    const Doubles steepness = 1.0 / xsimd::max(0.5 - xsimd::abs(u), Doubles(0x1p-60));
-    k = xsimd::floor(xsimd::fma(xsimd::fma(2.0 * a, steepness, b), u, centre));
-    slope = xsimd::fma(a * steepness, steepness, b);
-  }
+// Hörmann's hat function. For u uniform in (-1/2, 1/2) and edge = 1/2 - |u|, the candidate is
+// k = floor((2 a / edge + b) u + centre). It is accepted where a second uniform is at most
+// P(k) times the slope of that transformation, over a constant. That is sure to be so if the edge
+// is at least 0.07 and the second uniform at most `safe`, which settles most attempts.
+struct Hat {
+  Doubles a;
+  Doubles b;
+  Doubles centre;
+  Doubles safe;
 
-  // k, if it is in range and V height / slope is at most exp(-exponent).
-  [[nodiscard]] XSIMD_INLINE Doubles test(Doubles uniform, Doubles height, Doubles exponent,
-                                          Doubles largest) const {
-    const Doubles level = (1.0 - uniform) * height / slope;
-    const auto accepted = (k >= 0.0) & (k <= largest) & (simd::log(level) + exponent <= 0.0);
-    return xsimd::select(accepted, k, Doubles(kRejected));
+  static XSIMD_INLINE Doubles edge(Doubles u) {
+    return xsimd::max(0.5 - xsimd::abs(u), Doubles(0x1p-60));
   }
-
-  Doubles k;
-  Doubles slope;
+  [[nodiscard]] XSIMD_INLINE Doubles candidate(Doubles u) const {
+    return xsimd::floor(xsimd::fma(2.0 * a / edge(u) + b, u, centre));
+  }
+  [[nodiscard]] XSIMD_INLINE Doubles slope(Doubles u) const { return a / (edge(u) * edge(u)) + b; }
 };
 
-// The first column of `rows` is the mean.
+// Each family is made from a vector of rows, whose first column is the mean.
+//
+// With the published constants, the Poisson hat and squeeze each miss their bound by up to 0.6% at
+// some means. The factors 1.01 and 0.98 make room for that.
 struct Poisson {
-  static constexpr std::size_t kParameters = 1;
+  XSIMD_INLINE Poisson(std::span<const Column> columns, std::size_t i) : mean(columns[0].load(i)) {}
 
-  static XSIMD_INLINE Doubles small(const Rows<1>& rows, std::size_t i, Doubles uniform) {
-    const Doubles mean = rows.columns[0].load(i);
+  [[nodiscard]] XSIMD_INLINE Doubles inverse(Doubles uniform) const {
     return invert(uniform, simd::exp(-mean), mean, Doubles(0.0));
   }
 
-  static XSIMD_INLINE Doubles large(const Rows<1>& rows, std::size_t i, Doubles u, Doubles v) {
-    const Doubles mean = rows.columns[0].load(i);
+  [[nodiscard]] XSIMD_INLINE Hat hat() const {
     const Doubles b = 0.931 + 2.53 * xsimd::sqrt(mean);
-    const Candidate candidate(u, -0.059 + 0.02483 * b, b, mean + 0.43);
-    const PoissonTerm term(candidate.k, mean);
-    const Doubles height = (1.1239 + 1.1328 / (b - 3.4)) * xsimd::sqrt(term.width);
-    return candidate.test(v, height, term.exponent, Doubles(0x1p53));
+    return {-0.059 + 0.02483 * b, b, mean + 0.43, 0.98 * (0.9277 - 3.6224 / (b - 2.0))};
   }
+
+  // `level` is the second uniform over the slope.
+  [[nodiscard]] XSIMD_INLINE auto accepts(Doubles k, Doubles level, Doubles b) const {
+    const PoissonTerm term(k, mean);
+    const Doubles height = 1.01 * (1.1239 + 1.1328 / (b - 3.4)) * xsimd::sqrt(term.width);
+    return (k >= 0.0) & (simd::log(level * height) + term.exponent <= 0.0);
+  }
+
+  Doubles mean;
 };
 
-// The columns of `rows` are the mean n p, and n, with p at most 1/2.
+// The second column is n, and p is at most 1/2.
 struct Binomial {
-  static constexpr std::size_t kParameters = 2;
+  XSIMD_INLINE Binomial(std::span<const Column> columns, std::size_t i)
+      : mean(columns[0].load(i)), n(columns[1].load(i)), p(mean / xsimd::max(n, Doubles(1.0))) {}
 
-  static XSIMD_INLINE Doubles small(const Rows<2>& rows, std::size_t i, Doubles uniform) {
-    const Doubles n = rows.columns[1].load(i);
-    const Doubles p = rows.columns[0].load(i) / xsimd::max(n, Doubles(1.0));
+  [[nodiscard]] XSIMD_INLINE Doubles inverse(Doubles uniform) const {
     const Doubles odds = p / (1.0 - p);
     return invert(uniform, simd::exp(n * simd::log1p(-p)), n * odds, odds);
   }
 
-  static XSIMD_INLINE Doubles large(const Rows<2>& rows, std::size_t i, Doubles u, Doubles v) {
-    const Doubles mean = rows.columns[0].load(i);
-    const Doubles n = rows.columns[1].load(i);
-    const Doubles p = mean / n;
-    const Doubles spread = xsimd::sqrt(mean * (1.0 - p));
-    const Doubles b = 1.15 + 2.53 * spread;
-    const Candidate candidate(u, -0.0873 + 0.0248 * b + 0.01 * p, b, mean + 0.5);
-    const PoissonTerm term(candidate.k, mean, n);
-    const PoissonTerm mode(xsimd::floor(mean + p), mean, n);
-    const Doubles height = (2.83 + 5.1 / b) * spread * xsimd::sqrt(term.width / mode.width);
-    return candidate.test(v, height, term.exponent - mode.exponent, n);
+  [[nodiscard]] XSIMD_INLINE Doubles spread() const { return xsimd::sqrt(mean * (1.0 - p)); }
+
+  [[nodiscard]] XSIMD_INLINE Hat hat() const {
+    const Doubles b = 1.15 + 2.53 * spread();
+    return {-0.0873 + 0.0248 * b + 0.01 * p, b, mean + 0.5, 0.92 - 4.2 / b};
   }
+
+  [[nodiscard]] XSIMD_INLINE auto accepts(Doubles k, Doubles level, Doubles b) const {
+    const PoissonTerm term(k, mean, n);
+    const PoissonTerm mode(xsimd::floor(mean + p), mean, n);
+    const Doubles height = (2.83 + 5.1 / b) * spread() * xsimd::sqrt(term.width / mode.width);
+    return (k >= 0.0) & (k <= n) & (simd::log(level * height) + term.exponent <= mode.exponent);
+  }
+
+  Doubles mean;
+  Doubles n;
+  Doubles p;
 };
 
-template <class Family>
-void draw_counts(Engine& engine, Rows<Family::kParameters>& rows, Column& out) {
+// One attempt at each row by transformed rejection.
+template <class Family, std::size_t P>
+void attempt_large(Engine& engine, const Rows<P>& rows, Column& values) {
+  Rows<P + 2> doubtful(rows.count);  // with the two uniforms as further columns
+  Column& first = doubtful.columns[P];
+  Column& second = doubtful.columns[P + 1];
+  first.uniforms(engine, rows.count);
+  second.uniforms(engine, rows.count);
+  compute(values, rows.count, [&](std::size_t i) {
+    for (std::size_t p = 0; p < P; ++p) doubtful.columns[p].store(i, rows.columns[p].load(i));
+    const Hat hat = Family(rows.columns, i).hat();
+    const Doubles u = first.load(i) - 0.5;
+    const auto sure = (Hat::edge(u) >= 0.07) & (1.0 - second.load(i) <= hat.safe);
+    return xsimd::select(sure, hat.candidate(u), Doubles(kRejected));
+  });
+
+  doubtful.select(doubtful, [&](std::size_t i) { return values.load(i) == kRejected; });
+  Column verdicts;
+  compute(verdicts, doubtful.count, [&](std::size_t i) {
+    const Family family(doubtful.columns, i);
+    const Hat hat = family.hat();
+    const Doubles u = first.load(i) - 0.5;
+    const Doubles k = hat.candidate(u);
+    const Doubles level = (1.0 - second.load(i)) / hat.slope(u);
+    return xsimd::select(family.accepts(k, level, hat.b), k, Doubles(kRejected));
+  });
+  doubtful.scatter(verdicts, values);
+}
+
+template <class Family, std::size_t P>
+void draw_counts(Engine& engine, Rows<P>& rows, Column& out) {
   const auto is_small = [&](std::size_t i) { return rows.columns[0].load(i) < kLargeMean; };
-  Column first;
-  Column second;
-  Rows<Family::kParameters> small;
+  Rows<P> small(0);
   small.select(rows, is_small);
   if (small.count > 0) rows.select(rows, [&](std::size_t i) { return ~is_small(i); });
 
-  small.draw(out, [&](const auto& waiting, Column& values) {
-    first.uniforms(engine, waiting.count);
+  small.draw(out, [&](const Rows<P>& waiting, Column& values) {
+    values.uniforms(engine, waiting.count);
     compute(values, waiting.count,
-            [&](std::size_t i) { return Family::small(waiting, i, first.load(i)); });
+            [&](std::size_t i) { return Family(waiting.columns, i).inverse(values.load(i)); });
   });
-  rows.draw(out, [&](const auto& waiting, Column& values) {
-    first.uniforms(engine, waiting.count);
-    second.uniforms(engine, waiting.count);
-    compute(values, waiting.count, [&](std::size_t i) {
-      return Family::large(waiting, i, first.load(i), second.load(i));
-    });
+  rows.draw(out, [&](const Rows<P>& waiting, Column& values) {
+    attempt_large<Family>(engine, waiting, values);
   });
 }
 

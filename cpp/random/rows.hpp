@@ -59,7 +59,7 @@ XSIMD_INLINE Doubles minus_log(Doubles uniform) {
 // The draws that wait for a value: their parameters, and their places in the batch.
 template <std::size_t Parameters>
 struct Rows {
-  explicit Rows(std::size_t size = 0) : count(size) {
+  explicit Rows(std::size_t size) : count(size) {
     std::iota(places, places + size, std::uint16_t{0});
   }
 
@@ -87,13 +87,18 @@ struct Rows {
     }
   }
 
+  // Puts each row's value in its place.
+  void scatter(const Column& values, Column& out) const {
+    for (std::size_t i = 0; i < count; ++i) out.values[places[i]] = values.values[i];
+  }
+
   // Repeats attempt(rows, values), which marks failures kRejected, until every row has its value.
   template <class Attempt>
   void draw(Column& out, const Attempt& attempt) {
     Column values;
     for (StuckEngineGuard guard; count > 0; guard.failed()) {
       attempt(*this, values);
-      for (std::size_t i = 0; i < count; ++i) out.values[places[i]] = values.values[i];
+      scatter(values, out);
       select(*this, [&](std::size_t i) { return values.load(i) == kRejected; });
     }
   }

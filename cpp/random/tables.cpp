@@ -43,7 +43,7 @@ InverseTable::InverseTable(std::vector<double> cumulative, std::size_t draws)
   // Several cells a value leave most cells with no boundary inside, while they fit in the cache.
   const std::size_t n = cumulative_.size();
   const std::size_t wanted =
-      std::clamp<std::size_t>(8 * n, 1024, std::max<std::size_t>(n, 1 << 16));
+      std::clamp<std::size_t>(4 * n, 1024, std::max<std::size_t>(n, 1 << 16));
   const std::size_t cells = std::bit_ceil(std::min(wanted, draws));
   cells_ = static_cast<double>(cells);
 
