@@ -33,13 +33,14 @@ class Cost;
 template <>
 class Cost<Categorical> {
  public:
-  static constexpr std::size_t kMostStatistics = 255;
+  static constexpr std::size_t kMostStatistics = 256;
   static constexpr std::size_t kCheapTiles = 24;
   explicit Cost(const Categorical& model) : counted_(model.letters - 1) {}
   std::size_t statistics() const { return counted_; }
 
   double add(std::uint8_t code, double* sums) const {
-    for (std::size_t letter = 0; letter < counted_; ++letter) sums[letter] += code == letter;
+    ++sums[code];  // The last letter's count lands just past the statistics, where nothing reads
+                   // it.
     return 0;
   }
 

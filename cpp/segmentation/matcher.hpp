@@ -138,7 +138,7 @@ class Matcher {
   // Stores the left side of the inequality for each start, and returns the highest.
   double rate_starts(Starts starts, const Ends& ends) {
     const Cost cost = cost_;
-    double* const ratings = ratings_.reserve(starts.points.tiles);
+    double* const ratings = reserve(ratings_, starts.points.tiles);
     const Point pivot{pivot_.data()};
     const Vector latest(ends.points.back().at(0) - min_size_);
     Vector highest(-kInfinity);
@@ -155,7 +155,7 @@ class Matcher {
   // Stores F(t - p) for each end, and returns the lowest right side, ignoring ties and min_size.
   double rate_ends(Ends ends) {
     const Cost cost = cost_;
-    double* const tails = tails_.reserve(ends.points.tiles);
+    double* const tails = reserve(tails_, ends.points.tiles);
     const Point pivot{pivot_.data()};
     Vector lowest(kInfinity);
     for (std::size_t index = 0; index < ends.points.tiles; ++index) {
@@ -214,7 +214,7 @@ class Matcher {
     while (copies_.size() <= depth) copies_.emplace_back();
     const std::size_t tiles = tiles_for(count);
     const std::size_t coordinates = cost_.statistics() + 1;
-    double* const scores = copies_[depth].reserve(tiles * (coordinates + 1));
+    double* const scores = reserve(copies_[depth], tiles * (coordinates + 1));
     double* const points = scores + tiles * kLanes;
     std::size_t slot = 0;
     const auto append = [&](std::size_t source, double score) {

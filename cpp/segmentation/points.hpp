@@ -4,15 +4,14 @@
 // Points are stored in tiles of one vector's width, coordinate by coordinate.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <memory>
 #include <span>
 
 #include "jobs/checkpoint.hpp"
+#include "segmentation/buffer.hpp"
 #include "segmentation/costs.hpp"
 
 namespace randcore::segmentation {
@@ -31,28 +30,8 @@ XSIMD_INLINE void store(Vector vector, double* values, std::size_t tile) {
   vector.store_aligned(values + tile * kLanes);
 }
 
-// Aligned working memory. It is never cleared, since clearing gigabytes could not be interrupted.
-class Buffer {
- public:
-  // Makes room for `tiles` vectors; the contents are lost if that needs more memory.
-  double* reserve(std::size_t tiles) {
-    if (tiles > capacity_) {
-      memory_.reset();
-      capacity_ = std::max(tiles, 2 * capacity_);
-      memory_.reset(new Block[capacity_]);
-    }
-    return data();
-  }
-
-  double* data() const { return reinterpret_cast<double*>(memory_.get()); }
-
- private:
-  struct alignas(sizeof(Vector)) Block {
-    double lanes[kLanes];
-  };
-  std::unique_ptr<Block[]> memory_;
-  std::size_t capacity_ = 0;
-};
+// Makes room for `tiles` vectors.
+inline double* reserve(Buffer& buffer, std::size_t tiles) { return buffer.reserve(tiles * kLanes); }
 
 // One point, seen in every lane.
 struct Point {
@@ -138,8 +117,8 @@ class PointTable {
   std::size_t coordinates() const { return cost_.statistics() + 1; }
 
   void start(std::size_t first, std::size_t count) {
-    points_.reserve(tiles_for(count) * coordinates());
-    ceilings_.reserve(tiles_for(count));
+    reserve(points_, tiles_for(count) * coordinates());
+    reserve(ceilings_, tiles_for(count));
     position_ = first;
     sums_ = {};
     ceiling_ = 0;

@@ -46,7 +46,7 @@ class Programme {
       const std::size_t leader = done == 0 ? 0 : std::max<std::size_t>(winners[done - 1], first);
       const Points points = open_window(first, live, leader - first, penalty);
       const std::size_t count = std::min(points.tiles * kLanes - live, size + 1 - done);
-      const Starts starts{points, scores_.reserve(points.tiles)};
+      const Starts starts{points, reserve(scores_, points.tiles)};
       const Starts window = starts.slice(live / kLanes, points.tiles);
       const Ends ends = fresh_ends(window.points);
       std::ranges::copy(live_scores, starts.scores);
@@ -80,7 +80,7 @@ class Programme {
     const std::size_t count = places.empty() ? values_.size() + 1 : places.size() + 2;
     if (count < changes + 2) throw std::invalid_argument("the changes do not fit");
     const Points points = use(places.empty() ? table_.fill(0, count) : table_.fill(places));
-    const Starts starts{points, scores_.reserve(points.tiles)};
+    const Starts starts{points, reserve(scores_, points.tiles)};
     const Ends ends = fresh_ends(points);
     std::fill_n(starts.scores, points.tiles * kLanes, -kInfinity);
     matcher_.offer(points.front(), 0, ends);
@@ -120,13 +120,13 @@ class Programme {
     const std::size_t size = values_.size();
     // The two ends of the series, with sums that count from the piece in hand.
     std::vector<double> start(cost_.statistics() + 1);
-    std::vector<double> end(start);
+    std::vector<double> end(Cost<Model>::kMostStatistics + 1);
     end[0] = static_cast<double>(size);
     for (const auto value : values_) cost_.add(value, end.data() + 1);
     const Point from{start.data()};
     const Point to{end.data()};
     const Vector whole = log_likelihood(cost_, from, to);
-    double* const piece = scores_.reserve(tiles_for(kPiece + 1));
+    double* const piece = reserve(scores_, tiles_for(kPiece + 1));
     for (std::size_t first = 0; first < size; first += kPiece) {
       const std::size_t count = std::min(kPiece, size - first);
       const Points points = table_.fill(first, count + 1);
@@ -175,7 +175,7 @@ class Programme {
   }
 
   Ends fresh_ends(const Points& points) {
-    const Ends ends{points, best_.reserve(points.tiles), winners_.reserve(points.tiles)};
+    const Ends ends{points, reserve(best_, points.tiles), reserve(winners_, points.tiles)};
     for (std::size_t index = 0; index < points.tiles; ++index) {
       store(Vector(-kInfinity), ends.best, index);
       store(Vector(0.0), ends.winners, index);

@@ -57,7 +57,7 @@ def screen(values: Floats, counts: bool) -> Screened:
 
 
 def restore_outliers(changes: Integers, outliers: Integers) -> Integers:
-    """Count `outliers` back into `changes`. One that stands at a change goes to the later segment."""
+    """Count `outliers` back into `changes`. One at a change goes to the later segment."""
     return changes + _values_before(outliers).searchsorted(changes)
 
 

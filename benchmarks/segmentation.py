@@ -1,0 +1,123 @@
+"""Exact segmentation against ruptures and skchange, and how its cost grows."""
+
+import math
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import randcore as rc
+from benchmarks.harness import peak_megabytes, print_table, race
+
+LAMBDA = Path("/usr/share/doc/bowtie2/examples/reference/lambda_virus.fa.gz")
+E_COLI = Path("/usr/share/doc/bowtie/examples/genomes/NC_008253.fna.gz")
+
+
+def main():
+    if LAMBDA.exists() and E_COLI.exists():
+        header = ["genome", "changes", "randcore, ms", "ruptures on lambda, ms", "ratio", "peak MB"]
+        print_table("Genomes, with the default penalty", header, genomes())
+    else:
+        print("\nThe genomes need Debian's bowtie-examples and bowtie2-examples.")
+    header = [
+        "values",
+        "changes",
+        "FPOP, ns",
+        "same objective, ns",
+        "ratio",
+        "defaults, ns",
+        "ratio",
+    ]
+    print_table("normal_mean against skchange's FPOP, for each value", header, means())
+    header = ["DNA", "50 kb", "500 kb", "5 Mb", "50 Mb", "worst step"]
+    print_table("Seconds by length", header, growth())
+    print_table("Hard cases of 10^6 values", ["case", "seconds"], hard_cases())
+
+
+def dna(gc, size, seed=1):
+    rng = np.random.default_rng(seed)
+    codes = 2 * (rng.random(size, np.float32) < gc).view(np.uint8) + rng.integers(
+        2, size=size, dtype=np.uint8
+    )
+    return codes.tobytes().translate(bytes.maketrans(b"\0\1\2\3", b"ATGC")).decode()
+
+
+def mosaic(size):
+    """Regions of 20 kb on average, with GC contents from 35% to 60%."""
+    rng = np.random.default_rng(2)
+    lengths = rng.geometric(1 / 20_000, size // 10_000 + 10)
+    return dna(
+        np.repeat(rng.uniform(0.35, 0.6, len(lengths)).astype(np.float32), lengths)[:size], size
+    )
+
+
+def genomes():
+    from ruptures import KernelCPD
+
+    phage, bacterium = (rc.read_fasta(path)[0].sequence for path in (LAMBDA, E_COLI))
+    one_hot = (np.array(list(phage))[:, None] == np.array(list("ACGT"))).astype(float)
+    # Near equal frequencies, a squared error of 1 is 2 in log-likelihood.
+    peer, penalty = KernelCPD("linear", min_size=1), rc.segment(phage).penalty / 2
+    calls = {LAMBDA: partial(rc.segment, phage), E_COLI: partial(rc.segment, bacterium)}
+    found = []
+    seconds = race({"peer": lambda: found.append(peer.fit(one_hot).predict(pen=penalty)), **calls})
+    for name, path in (("phage lambda, 48.5 kb", LAMBDA), ("E. coli, 4.9 Mb", E_COLI)):
+        memory = peak_megabytes(f"import randcore as rc; rc.segment(rc.read_fasta({str(path)!r}))")
+        ours, theirs = 1e3 * seconds[path], 1e3 * seconds["peer"]
+        yield name, calls[path]().n_changes, ours, theirs, theirs / ours, memory
+    print(f"\nruptures puts lambda's changes at {list(map(int, found[0][:-1]))}.")
+
+
+def means():
+    from skchange.detectors import FPOP
+
+    for size, changes in [(10**4, 10), (10**5, 10), (10**5, 100), (10**6, 10), (10**6, 1000)]:
+        rng = np.random.default_rng(3)
+        levels = np.cumsum(rng.uniform(0.5, 2, changes + 1) * rng.choice([-1, 1], changes + 1))
+        values = rng.normal(levels[np.arange(size) * (changes + 1) // size])
+        penalty = 1.5 * math.log(size)
+        calls = {
+            "peer": partial(
+                FPOP(penalty=2 * penalty).fit(values[:, None]).predict, values[:, None]
+            ),
+            "same": partial(rc.segment, values, penalty=penalty, sigma=1),
+            "defaults": partial(rc.segment, values),
+        }
+        np.testing.assert_array_equal(calls["same"]().change_points, calls["peer"]())
+        peer, same, defaults = (1e9 * seconds / size for seconds in race(calls).values())
+        yield f"{size:,}", changes, peer, same, peer / same, defaults, peer / defaults
+
+
+def growth():
+    for name, make in (("regions of 20 kb", mosaic), ("no change", partial(dna, 0.5))):
+        sequence = make(50_000_000)
+        calls = {size: partial(rc.segment, sequence[: 5 * 10**size]) for size in (4, 5, 6, 7)}
+        seconds = np.array(list(race(calls, rounds=3).values()))
+        yield name, *seconds.tolist(), f"{(seconds[1:] / seconds[:-1]).max():.1f}x"
+
+
+def hard_cases():
+    size = 10**6
+    flat, noise = dna(0.5, size), np.random.default_rng(4).normal(size=size)
+    depth = np.convolve(np.random.default_rng(5).poisson(0.3, size + 99), np.ones(100), "valid")
+    calls = {
+        "DNA with no change": partial(rc.segment, flat),
+        "GC content drifting from 30% to 70%": partial(
+            rc.segment, dna(np.linspace(0.3, 0.7, size), size)
+        ),
+        "half of it one run of N": partial(
+            rc.segment, flat[: size // 4] + "N" * (size // 2) + flat[-size // 4 :]
+        ),
+        "no change, `n_changes=2`": partial(rc.segment, flat, n_changes=2),
+        "no change, `n_changes=10`": partial(rc.segment, flat, n_changes=10),
+        "one letter (all ties), `n_changes=2`": partial(rc.segment, "A" * size, n_changes=2),
+        "`penalty=2, min_size=1000`": partial(rc.segment, flat, penalty=2, min_size=1000),
+        "10,000 sequences of 100 letters": partial(
+            rc.segment, [flat[at : at + 100] for at in range(0, size, 100)]
+        ),
+        "`normal`, drifting variance": partial(
+            rc.segment, noise * np.linspace(1, 2, size), "normal"
+        ),
+        "`poisson`, per-base depth": partial(rc.segment, depth),
+    }
+    return race(calls, rounds=1).items()
