@@ -1,5 +1,4 @@
 #include <cstdint>
-#include <utility>
 
 #include "bindings/bindings.hpp"
 #include "segmentation/search.hpp"
@@ -30,15 +29,18 @@ py::tuple to_tuple(const Optimum& optimum) {
   return py::make_tuple(to_array(optimum.changes), optimum.log_likelihood);
 }
 
-py::tuple penalised(const HeldSeries& held, double penalty, std::size_t min_size, bool report) {
-  return to_tuple(run<Search>(
-      [&](auto kernel) { return kernel.penalised(held.series, penalty, min_size, {}, report); }));
+py::tuple penalised(const HeldSeries& held, double penalty, std::size_t min_size, bool report,
+                    std::size_t block) {
+  const Penalised options{
+      .penalty = penalty, .min_size = min_size, .block = block, .report = report};
+  return to_tuple(run<Search>([&](auto kernel) { return kernel.penalised(held.series, options); }));
 }
 
 Array<double> prefix_scores(const HeldSeries& held, double penalty, std::size_t min_size) {
   Array<double> scores(held.values.size() + 1);
-  const auto out = mutable_view(scores);
-  run<Search>([&](auto kernel) { kernel.penalised(held.series, penalty, min_size, out, false); });
+  const Penalised options{
+      .penalty = penalty, .min_size = min_size, .prefix_scores = mutable_view(scores)};
+  run<Search>([&](auto kernel) { kernel.penalised(held.series, options); });
   return scores;
 }
 
@@ -86,7 +88,8 @@ Array<double> median_distances(const Array<double>& values) {
 
 void register_segmentation(py::module_ module) {
   py::class_<HeldSeries>(module, "Series")
-      .def("penalised", &penalised)
+      .def("penalised", &penalised, py::arg("penalty"), py::arg("min_size"),
+           py::arg("report") = false, py::arg("block") = Penalised{}.block)
       .def("prefix_scores", &prefix_scores)
       .def("fixed", &fixed)
       .def("profile", &profile);

@@ -87,7 +87,7 @@ class Matcher {
     place_pivot(starts.points, ends.points);
     const double highest = rate_starts(starts, ends);
     if (highest == -kInfinity) return;
-    if (highest + tolerance_ <= rate_ends(ends)) return;
+    if (highest + tolerance_ <= rate_ends(Point{pivot_.data()}, ends)) return;
 
     // The most promising start raises the bars for the others.
     const std::size_t favourite = first_above(highest - tolerance_, starts.points.tiles);
@@ -109,6 +109,11 @@ class Matcher {
       match(starts, ends.slice(0, end_tiles / 2), depth + 1);
       match(starts, ends.slice(end_tiles / 2, end_tiles), depth + 1);
     }
+  }
+
+  // What a start must exceed at `pivot` to have a chance at any of the ends.
+  double lowest_bar_from(Point pivot, const Ends& ends) {
+    return rate_ends(pivot, ends) - tolerance_;
   }
 
   // Lets Ctrl-C through after about a millisecond's worth of tiles.
@@ -153,10 +158,9 @@ class Matcher {
   }
 
   // Stores F(t - p) for each end, and returns the lowest right side, ignoring ties and min_size.
-  double rate_ends(Ends ends) {
+  double rate_ends(Point pivot, Ends ends) {
     const Cost cost = cost_;
     double* const tails = reserve(tails_, ends.points.tiles);
-    const Point pivot{pivot_.data()};
     Vector lowest(kInfinity);
     for (std::size_t index = 0; index < ends.points.tiles; ++index) {
       const Vector tail = log_likelihood(cost, pivot, ends.points.tile(index));

@@ -88,14 +88,24 @@ class PointTable {
 
   // Makes a point at each of `count` positions from `first`, with sums that start there.
   Points fill(std::size_t first, std::size_t count) {
-    start(first, count);
+    start(first, {}, count);
     append<true>(count - 1);
     return finish(first);
   }
 
+  // The same, but with sums that go on from those of the point `first`.
+  Points fill(Point first, std::size_t count) {
+    Totals sums{};
+    for (std::size_t k = 1; k < coordinates(); ++k) sums[k - 1] = first.at(k);
+    const auto position = static_cast<std::size_t>(first.at(0));
+    start(position, sums, count);
+    append<true>(count - 1);
+    return finish(position);
+  }
+
   // Makes points at the two ends of the series and at the increasing `places` between them.
   Points fill(std::span<const std::int64_t> places) {
-    start(0, places.size() + 2);
+    start(0, {}, places.size() + 2);
     for (std::size_t index = 0; index <= places.size(); ++index) {
       const std::size_t place = index < places.size() ? places[index] : values_.size();
       append<false>(place - position_ - 1);
@@ -116,11 +126,11 @@ class PointTable {
 
   std::size_t coordinates() const { return cost_.statistics() + 1; }
 
-  void start(std::size_t first, std::size_t count) {
+  void start(std::size_t first, const Totals& sums, std::size_t count) {
     reserve(points_, tiles_for(count) * coordinates());
     reserve(ceilings_, tiles_for(count));
     position_ = first;
-    sums_ = {};
+    sums_ = sums;
     ceiling_ = 0;
     write(0, position_, sums_, ceiling_);
     size_ = 1;

@@ -48,13 +48,21 @@ struct Optimum {
   double log_likelihood = 0;
 };
 
+struct Penalised {
+  double penalty = 0;
+  std::size_t min_size = 1;
+  // How many old starts are archived together: a multiple of 32. It affects only time and memory.
+  std::size_t block = 8192;
+  // Whether to report one unit of progress for each value.
+  bool report = false;
+  // Unless it is empty, this receives the optimal score of the first 0, 1, ..., n values.
+  std::span<double> prefix_scores = {};
+};
+
 template <simd::Target>
 struct Search {
-  // Maximises the log-likelihood less `penalty` for each change. Unless it is empty,
-  // `prefix_scores` receives that maximum for the first 0, 1, ..., n values. Reports n units of
-  // progress if `report` is set.
-  static Optimum penalised(const Series& series, double penalty, std::size_t min_size,
-                           std::span<double> prefix_scores, bool report);
+  // Maximises the log-likelihood less a penalty for each change.
+  static Optimum penalised(const Series& series, const Penalised& options);
 
   // Maximises the log-likelihood over `changes` changes, chosen from the increasing `places`, or
   // from everywhere if that is empty.

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 import randcore as rc
 from randcore import _core
 from randcore.reference import segmentation as reference
+from randcore.segmentation.search import Problem
 
 TOSSES = "001010000000010111101111100010"
 LAMBDA = Path("/usr/share/doc/bowtie2/examples/reference/lambda_virus.fa.gz")
@@ -94,7 +96,7 @@ def test_ties_and_missing_values_follow_the_reference(model, on_every_target):
         options = {"penalty": penalty} if count is None else {"n_changes": count}
         options |= {"min_size": min_size} | ({"sigma": 0.5} if "normal" in model else {})
         changes, score = reference.segment(values, model, **options)
-        for result in on_every_target(lambda: rc.segment(values, model, **options)):
+        for result in on_every_target(partial(rc.segment, values, model, **options)):
             assert result.change_points.tolist() == changes
             assert result.log_likelihood == pytest.approx(score, abs=1e-8)
 
@@ -180,8 +182,22 @@ def test_pruning_keeps_the_optimum_of_long_series(model, shape, on_every_target)
         for mode in modes:
             expected = unpruned(matrix, min_size, **mode)
             options = mode | {"min_size": min_size, "sigma": sigma}
-            for result in on_every_target(lambda: rc.segment(values, model, **options)):  # noqa: B023
+            for result in on_every_target(partial(rc.segment, values, model, **options)):
                 assert result.change_points.tolist() == expected, options
+
+
+@pytest.mark.parametrize("shape", ["flat", "drift", "steps", "bursts", "periodic"])
+@pytest.mark.parametrize("model", MODELS)
+def test_archived_starts_still_win(model, shape, on_every_target):
+    """Blocks of 32 starts stand in for those of thousands, which need far longer series."""
+    values = long_series(model, shape, np.random.default_rng([1, MODELS.index(model), len(shape)]))
+    matrix = every_segment(values, model)
+    codes = values.astype(np.uint8) if model == "categorical" else values
+    kernel = Problem(model, codes, 4, 0.5, 1).kernel()
+    for penalty, min_size in itertools.product([0, 2, 5, 12, 40], [1, 7, 70]):
+        expected = unpruned(matrix, min_size, penalty)
+        for changes, _ in on_every_target(partial(kernel.penalised, penalty, min_size, block=32)):
+            assert changes.tolist() == expected
 
 
 def test_a_huge_jump_does_not_hide_a_small_step():

@@ -54,7 +54,7 @@ def with_penalty(problem: Problem, penalty: float) -> Integers:
     for end in [*_certain_changes(problem, penalty), len(problem.values)]:
         if end - start > 1:
             kernel = problem.kernel(slice(start, end))
-            pieces.append(start + kernel.penalised(penalty, problem.min_size, True)[0])
+            pieces.append(start + kernel.penalised(penalty, problem.min_size, report=True)[0])
         pieces.append(np.array([end]))
         start = end
         jobs.checkpoint()
@@ -110,7 +110,7 @@ def _contenders(problem: Problem, kernel: "_core.segmentation.Series", count: in
     fewer, more = kernel.fixed(0, size, _EVERYWHERE), None
     penalty = problem.clean_penalty
     while True:
-        found = kernel.penalised(penalty, size, False)
+        found = kernel.penalised(penalty, size)
         if len(found[0]) == count:
             return found[0]
         if more is not None and not len(fewer[0]) < len(found[0]) < len(more[0]):
