@@ -18,7 +18,7 @@ def run(save):
     without = [record.name for record in records if record.name not in motif.sites["sequence"]]
     print(f"\nPho4 binds CACGTG. No site is likely in {', '.join(without)}.")
     print(
-        f"The same search does as well on {motif.p_value:.0%} of shuffles of these sequences: "
+        f"The same search does as well on {motif.p_value:.1%} of shuffles of these sequences: "
         "four promoters are a hint, not a proof."
     )
 
@@ -30,11 +30,12 @@ def run(save):
     print("\nEM only climbs to the nearest maximum, so where it starts matters (plain Python):")
     sequences = [record.sequence.upper() for record in records]
     for word in ("CACGTGAA", "GATCGATC"):
-        fit = em(sequences, word, model="zoops")
-        print(f"  from {word} to {fit.consensus}, log-likelihood {fit.log_likelihood_ratio:+.1f}")
+        fit = em(sequences, word)
+        ratio = fit.log_likelihood_ratio
+        print(f"  from {word} to {fit.consensus}, log-likelihood ratio {ratio:.1f}")
 
     _, (logo, places) = pyplot.subplots(1, 2, figsize=(10, 2.6), layout="constrained")
-    motif.plot(logo).set_title(f"p = {motif.p_value:.2f}")
+    motif.plot(logo).set_title(f"p = {motif.p_value:.2g}")
     places.barh([r.name for r in records], [len(r.sequence) for r in records], 0.06, color="0.7")
     sites = motif.sites
     places.barh(sites["sequence"], motif.width, 0.5, left=sites["start"], color="tab:red")

@@ -58,7 +58,7 @@ class RollingHash {
 
   [[nodiscard]] std::uint64_t value() const {
     const std::uint64_t hash = text_.both_strands ? std::min(forward_, reverse_) : forward_;
-    return (hash ^ (hash >> 32)) * kBase;
+    return (hash ^ (hash >> 32U)) * kBase;
   }
 
  private:
@@ -103,7 +103,7 @@ std::size_t original(std::span<const Copy> earlier, const Copy& copy) {
 std::vector<Copy> find_copies(const Text& text, int min_score) {
   std::vector<Copy> copies;
   const auto length = static_cast<std::size_t>(std::ceil(kSeedBits / std::log2(text.letters)));
-  const int bits = static_cast<int>(std::bit_width(text.codes.size() / 4 + 1));
+  const auto bits = static_cast<unsigned>(std::bit_width(text.codes.size() / 4 + 1));
   struct Seed {
     std::uint32_t last = 0;
     std::uint32_t check = 0;
@@ -117,7 +117,7 @@ std::vector<Copy> find_copies(const Text& text, int min_score) {
       if (!hash.push(position)) continue;
       // One word in four is kept, chosen by its content so that both copies choose alike.
       const std::uint64_t value = hash.value();
-      if (value >> 62 != 0) continue;
+      if (value >> 62U != 0) continue;
       Seed& seed = seeds[value >> (62 - bits)];
       const auto check = static_cast<std::uint32_t>(value);
       const Copy copy = seed.last != 0 && seed.check == check

@@ -30,7 +30,7 @@ class Votes {
   }
 
   [[nodiscard]] int count(int column, int letter) const {
-    const int bit = 4 * column + letter;
+    const auto bit = static_cast<unsigned>(4 * column + letter);
     return static_cast<std::uint8_t>(bytes_[bit / 64][bit % 8] >> (bit % 64 / 8 * 8));
   }
 
@@ -60,7 +60,8 @@ class Branching {
       run = codes[window] < 4 ? run + 1 : 0;
       neighbours_.handicaps[window] = run < static_cast<std::size_t>(width) ? Neighbours::kFar : 0;
       const Letters& next = letters_[window + 1];
-      letters_[window] = {next[0] << 4 | 1U << (codes[window] & 3U), next[1] << 4 | next[0] >> 60};
+      letters_[window] = {next[0] << 4U | 1U << (codes[window] & 3U),
+                          next[1] << 4U | next[0] >> 60U};
     }
     std::erase_if(starts, [&](std::size_t window) { return neighbours_.handicaps[window] != 0; });
   }

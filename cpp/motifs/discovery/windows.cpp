@@ -10,7 +10,7 @@ ScoreTable::ScoreTable(const Problem& problem, std::span<const double> log_proba
       stride((problem.letters + kWidestVector - 1) / kWidestVector * kWidestVector) {
   const auto letters = static_cast<std::size_t>(problem.letters);
   const std::size_t cells = log_probabilities.size();
-  const auto fill = [&](std::vector<float>& table, auto scores) {
+  const auto fill = [&](std::vector<float>& table, const auto& scores) {
     table.resize(rows * stride);
     for (std::size_t row = 0, cell = 0; row < rows; ++row, cell += problem.group * letters) {
       for (std::size_t second = 0; second < (problem.group == 2 ? letters : 1); ++second) {

@@ -65,7 +65,7 @@ void scan_strands(const Problem& problem, const ScoreTable& table, Range sequenc
       }
     }
     while ((above[0] | above[1]) != 0) {
-      const int lane = std::countr_zero(above[0] | above[1]);
+      const auto lane = static_cast<unsigned>(std::countr_zero(above[0] | above[1]));
       if (begin + lane >= sequence.end) break;
       const std::size_t strand = (~above[0] >> lane) & 1U;
       above[strand] ^= std::uint64_t{1} << lane;

@@ -38,15 +38,15 @@ class Packing {
     const std::size_t span = length_ + shape_.gap;
     if (run.size() < span) return;
     const std::uint8_t* letters = problem.text().codes.data();
-    const int right_bits = bits_ * shape_.right;
-    const int top = bits_ * (length_ - 1);
-    const int middle = bits_ * (shape_.left - 1);
+    const unsigned right_bits = bits_ * shape_.right;
+    const unsigned top = bits_ * (length_ - 1);
+    const unsigned middle = bits_ * (shape_.left - 1);
     const std::uint32_t keep = mask(length_) & ~(mask(1) << right_bits);
     std::uint32_t word = 0;
     std::uint32_t reverse = 0;
     const auto push = [&](std::uint32_t left, std::uint32_t right) {
       word = ((word << bits_) & keep) | left << right_bits | right;
-      reverse = ((reverse >> 2) & ~(3U << middle)) | (3 - left) << middle | (3 - right) << top;
+      reverse = ((reverse >> 2U) & ~(3U << middle)) | (3 - left) << middle | (3 - right) << top;
     };
     // Each half is full after as many letters as it holds.
     const std::size_t left_last = run.begin + shape_.left - 1;
@@ -63,7 +63,7 @@ class Packing {
  private:
   [[nodiscard]] std::uint32_t mask(int letters) const { return (1U << (bits_ * letters)) - 1; }
 
-  int bits_;
+  unsigned bits_;
   Shape shape_;
   int length_;
 };

@@ -87,17 +87,15 @@ def run(arguments: argparse.Namespace) -> None:
         mask_lowercase=arguments.mask_lowercase,
         workers=arguments.workers,
     )
+    if arguments.plot:
+        _draw_logos(motifs)
+        save_plot(arguments.plot)
     if output_format == "bed":
         write_bed(_sites(motifs), arguments.output, to_genome=arguments.to_genome and records)
     elif output_format == "tsv":
         write_tsv(_sites(motifs), arguments.output)
     else:
         write_motifs(motifs, arguments.output, output_format)
-    if arguments.plot:
-        size = 1.2 + 0.36 * min(max(motif.width for motif in motifs), 50), 2.3 * len(motifs)
-        for motif, axes in zip(motifs, new_axes(len(motifs), figsize=size), strict=True):
-            motif.plot(axes).set_title(f"{motif.name}: {motif.n_sites:,} sites, p = {_p(motif)}")
-        save_plot(arguments.plot)
     print(_summary(motifs), file=sys.stderr)
 
 
@@ -122,6 +120,12 @@ def _sites(motifs: list[Motif]) -> np.ndarray:
     """Return one table of every motif's sites."""
     rows = [(motif.name, *site) for motif in motifs for site in motif.sites.tolist()]
     return np.array(rows, [("motif", "O"), *motifs[0].sites.dtype.descr])
+
+
+def _draw_logos(motifs: list[Motif]) -> None:
+    size = 1.2 + 0.36 * min(max(motif.width for motif in motifs), 50), 2.3 * len(motifs)
+    for motif, axes in zip(motifs, new_axes(len(motifs), figsize=size), strict=True):
+        motif.plot(axes).set_title(f"{motif.name}: {motif.n_sites:,} sites, p = {_p(motif)}")
 
 
 def _p(motif: Motif) -> str:

@@ -19,7 +19,7 @@ _ROUNDS = [(None, 2, 1), (10, 6, 2), (3, 30, 6)]
 
 _NEIGHBOUR_WIDTHS = range(11, 33)
 _NEIGHBOUR_WIDTH = 15  # Where a range of widths allows it.
-_NEIGHBOUR_STARTS = 8000
+_NEIGHBOUR_STARTS = 12_000
 # With no motif, the chance that any word has evidence x is below exp(-x).
 _CONVINCING = 3.0
 _DECISIVE = 10.0
