@@ -128,7 +128,9 @@ def emcee_rate(density, posterior, vectorize):
         sampler = emcee.EnsembleSampler(
             walkers, posterior.shape[1], density, moves=move, vectorize=vectorize
         )
-        state = emcee.State(posterior[:walkers], random_state=np.random.RandomState(seed).get_state())
+        state = emcee.State(
+            posterior[:walkers], random_state=np.random.RandomState(seed).get_state()
+        )
         sampler.run_mcmc(state, 2000)
         return sampler.get_chain().swapaxes(0, 1)
 
@@ -167,7 +169,9 @@ def compiled_rates(model, posterior):
         return draws
 
     factor = 2.38 / math.sqrt(dimension) * np.linalg.cholesky(np.cov(posterior.T))
-    peer = best_rate(lambda seed: walk(posterior[:4], factor, 50_000, np.random.default_rng(seed)), 6)
+    peer = best_rate(
+        lambda seed: walk(posterior[:4], factor, 50_000, np.random.default_rng(seed)), 6
+    )
     return our_rate(pointer, dimension), peer
 
 
@@ -198,7 +202,9 @@ def inversion_rows(n=1_000_000):
     rng, peer_rng = rc.default_rng(1), np.random.default_rng(1)
     for name, (pdf, support) in DENSITIES.items():
         ours = partial(rc.InverseSampler, pdf, support=support)
-        peer = partial(NumericalInversePolynomial, SimpleNamespace(pdf=pdf), domain=support, center=0.3)
+        peer = partial(
+            NumericalInversePolynomial, SimpleNamespace(pdf=pdf), domain=support, center=0.3
+        )
         setup = race({"ours": ours, "peer": peer}, clock=CLOCK)
         draws = {"ours": partial(ours().sample, n, rng), "peer": partial(peer().rvs, n, peer_rng)}
         draw = race(draws, clock=CLOCK)
@@ -212,8 +218,12 @@ def inversion_rows(n=1_000_000):
 
 def rejection_rows(n=100_000):
     for dimension in (1, 3):
-        proposal = stats.norm() if dimension == 1 else stats.multivariate_normal(np.zeros(dimension))
-        sampler = rc.RejectionSampler(lambda x: -((x * x) ** 2).reshape(len(x), -1).sum(axis=1), proposal)
+        proposal = (
+            stats.norm() if dimension == 1 else stats.multivariate_normal(np.zeros(dimension))
+        )
+        sampler = rc.RejectionSampler(
+            lambda x: -((x * x) ** 2).reshape(len(x), -1).sum(axis=1), proposal
+        )
         seconds = race({"draw": partial(sampler.sample, n, rc.default_rng(1))}, clock=CLOCK)["draw"]
         yield dimension, sampler.acceptance_rate, 1e9 * seconds / n
 

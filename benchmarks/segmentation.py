@@ -32,6 +32,8 @@ def main():
     header = ["DNA", "50 kb", "500 kb", "5 Mb", "50 Mb", "worst step"]
     print_table("Seconds by length", header, growth())
     print_table("Hard cases of 10^6 values", ["case", "seconds"], hard_cases())
+    header = ["noise", "30 values", "500", "5,000", "finds both steps", "textbook's changes"]
+    print_table("Flat runs that get a change, with the defaults", header, false_changes())
 
 
 def dna(gc, size, seed=1):
@@ -121,3 +123,44 @@ def hard_cases():
         "`poisson`, per-base depth": partial(rc.segment, depth),
     }
     return race(calls, rounds=1).items()
+
+
+def false_changes():
+    """Each noise takes a step of 0 or 1 at every position, and is flat where that is 0."""
+    from scipy.signal import lfilter
+
+    rng = np.random.default_rng(6)
+
+    def depth(step):
+        starts = rng.poisson(np.pad(0.3 + 0.3 * step, (99, 0), "edge"))
+        return np.convolve(starts, np.ones(100), "valid")
+
+    def autoregression(step):
+        return step + lfilter([0.8], [1, -0.6], rng.normal(size=step.size + 50))[50:]
+
+    noises = {
+        "normal, step of 1 sigma": rng.normal,
+        "the same with 0.5% outliers": lambda step: rng.normal(
+            step + 12 * (rng.random(step.size) < 0.005)
+        ),
+        "Poisson, 5 to 7": lambda step: rng.poisson(5 + 2 * step),
+        "sparse counts, 0.1 to 0.5": lambda step: rng.poisson(0.1 + 0.4 * step),
+        "overdispersed counts, 40 to 60": lambda step: rng.poisson(rng.gamma(4, 10 + 5 * step)),
+        "depth of 100-base reads, 30 to 60": depth,
+        "that depth, rescaled to fractions": lambda step: 0.37 * depth(step),
+        "autoregression (r = 0.6), 1 sigma": autoregression,
+        "log-normal, factor of e": rng.lognormal,
+    }
+    steps = np.repeat([0.0, 1.0, 0.0], [2000, 1000, 2000])
+    for name, noise in noises.items():
+        shares = [
+            np.mean([rc.segment(noise(np.zeros(size))).n_changes > 0 for _ in range(1000)])
+            for size in (30, 500, 5000)
+        ]
+        found = [rc.segment(noise(steps)).change_points for _ in range(200)]
+        shares.append(
+            np.mean([len(at) == 2 and abs(at - [2000, 3000]).max() < 200 for at in found])
+        )
+        flat = [noise(np.zeros(5000)) for _ in range(20)]
+        textbook = np.mean([rc.segment(x, penalty=1.5 * math.log(5000)).n_changes for x in flat])
+        yield name, *(f"{share:.1%}" for share in shares), round(textbook)

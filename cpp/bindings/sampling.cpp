@@ -157,17 +157,17 @@ void register_chains(py::module_& module) {
   py::class_<Jumps>(module, "Jumps")
       .def(py::init<StudentMixture*, double, double, std::vector<double>, std::vector<double>>(),
            py::keep_alive<1, 2>());
-  module.def("metropolis",
-             [](Engine& engine, Target& target, Proposal& move, const Jumps* jumps, Doubles& points, Doubles& log_densities,
-                std::size_t thin, Doubles& kept, Doubles& kept_log_densities) {
-               const Jumps none;
-               const Chains chains{mutable_view(points), mutable_view(log_densities)};
-               const Record record{thin, mutable_view(kept), mutable_view(kept_log_densities)};
-               const Tally tally = without_gil(
-                   [&] { return metropolis(engine, target, move, jumps != nullptr ? *jumps : none, chains, record); });
-               return py::make_tuple(tally.moves, tally.accepted_moves, tally.jumps,
-                                     tally.accepted_jumps);
-             });
+  module.def("metropolis", [](Engine& engine, Target& target, Proposal& move, const Jumps* jumps,
+                              Doubles& points, Doubles& log_densities, std::size_t thin,
+                              Doubles& kept, Doubles& kept_log_densities) {
+    const Jumps none;
+    const Chains chains{mutable_view(points), mutable_view(log_densities)};
+    const Record record{thin, mutable_view(kept), mutable_view(kept_log_densities)};
+    const Tally tally = without_gil([&] {
+      return metropolis(engine, target, move, jumps != nullptr ? *jumps : none, chains, record);
+    });
+    return py::make_tuple(tally.moves, tally.accepted_moves, tally.jumps, tally.accepted_jumps);
+  });
   module.def("normal_scores", [](const Doubles& values, const Doubles& lower_scores) {
     require(values.size() == lower_scores.size() && values.size() > 0);
     Doubles bulk = shaped_like(values);
@@ -227,7 +227,8 @@ void register_inversion(py::module_& module) {
           [](const QuantileTable& table, Engine& engine, Doubles& values) {
             const auto out = mutable_view(values);
             without_gil([&] {
-              random::interruptibly(out, [&](std::span<double> part) { table.sample(engine, part); });
+              random::interruptibly(out,
+                                    [&](std::span<double> part) { table.sample(engine, part); });
             });
           },
           py::arg(), py::arg().noconvert());

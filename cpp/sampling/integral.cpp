@@ -120,7 +120,8 @@ void integrate_pole(Panel& panel, const Values& nodes, const Values& values) {
   panel.power = 1 + std::log(values[far] / values[kDegree / 2]) /
                         std::log(distance / std::abs(nodes[kDegree / 2] - pole));
   if (!(panel.power > 1e-3)) refuse("pdf has a pole at ", pole, " whose integral is infinite");
-  panel.mass = values[far] * distance * std::pow(width(panel) / distance, panel.power) / panel.power;
+  panel.mass =
+      values[far] * distance * std::pow(width(panel) / distance, panel.power) / panel.power;
 }
 
 // The surveyed points strictly inside a panel, as a range of indices.

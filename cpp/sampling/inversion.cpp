@@ -25,8 +25,8 @@ constexpr double kTolerance = 4e-11;
 constexpr std::size_t kMostPieces = 1'000'000;
 
 // Chebyshev's extrema on [0, 1].
-constexpr Values kNodes{0, 0.0954915028125263, 0.3454915028125263, 0.6545084971874737,
-                        0.9045084971874737, 1};
+constexpr Values kNodes{
+    0, 0.0954915028125263, 0.3454915028125263, 0.6545084971874737, 0.9045084971874737, 1};
 
 struct Interval {
   Values x;
@@ -133,7 +133,8 @@ bool settle_simply(Interval& interval, std::vector<Piece>& pieces) {
 }
 
 // Settles what it can, and returns the halves of the rest.
-std::vector<Interval> refine(Function& cdf, std::vector<Interval> open, std::vector<Piece>& pieces) {
+std::vector<Interval> refine(Function& cdf, std::vector<Interval> open,
+                             std::vector<Piece>& pieces) {
   read_levels(cdf, open);
   std::erase_if(open, [&](Interval& interval) { return settle_simply(interval, pieces); });
   std::vector<double> checks;

@@ -121,7 +121,8 @@ void Kernels<T>::log_sum_exp(std::span<const double> terms, std::span<double> ou
     const bool whole = i + kLanes <= count;
     const auto term = [&](std::size_t at) { return whole ? load(&terms[at]) : Doubles(terms[at]); };
     Doubles largest = term(i);
-    for (std::size_t at = i; at < terms.size(); at += count) largest = xsimd::max(largest, term(at));
+    for (std::size_t at = i; at < terms.size(); at += count)
+      largest = xsimd::max(largest, term(at));
     Doubles sum(0.0);
     for (std::size_t at = i; at < terms.size(); at += count) {
       sum += xsimd::exp(xsimd::max(term(at) - largest, Doubles(-50.0)));

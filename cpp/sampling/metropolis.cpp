@@ -93,7 +93,8 @@ class Run {
     std::size_t until_draw = record_.thin - done % record_.thin;
     for (std::size_t step = 0; step < steps; ++step) {
       const std::size_t i = step * count_ + chain;
-      const State options[] = {state, {&proposed_[i * dimension_], log_densities_[i], log_jump_[i]}};
+      const State options[] = {state,
+                               {&proposed_[i * dimension_], log_densities_[i], log_jump_[i]}};
       const double hastings = step == 0 ? log_ratios_[chain] : state.log_jump - log_jump_[i];
       const auto accepted = static_cast<std::size_t>(
           -minus_log_uniforms_[i] < log_densities_[i] - state.log_density + hastings);

@@ -46,7 +46,8 @@ void RandomWalk::propose(random::Engine& engine, std::span<const double> current
   std::ranges::fill(log_ratios, 0);
 }
 
-StudentMixture::StudentMixture(std::vector<Component> components, unsigned degrees, double inflation)
+StudentMixture::StudentMixture(std::vector<Component> components, unsigned degrees,
+                               double inflation)
     : components_(std::move(components)),
       degrees_(degrees),
       spread_(degrees * inflation * inflation),

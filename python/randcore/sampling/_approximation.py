@@ -30,7 +30,9 @@ class Component:
     def moved(self, shift: Floats, scatter: Floats) -> "Component":
         """Return the component that has this centre and scatter in the coordinates of t."""
         variances, turns = np.linalg.eigh(scatter)
-        widths = np.sqrt(np.maximum(variances, max(1e-4 * min(1, variances[-1]), 1e-12 * variances[-1])))
+        widths = np.sqrt(
+            np.maximum(variances, max(1e-4 * min(1, variances[-1]), 1e-12 * variances[-1]))
+        )
         return Component(
             self.centre + shift @ self.axes,
             widths[:, None] * (turns.T @ self.axes),
@@ -107,7 +109,9 @@ class Approximation:
         shares = np.exp(np.maximum(terms - terms.max(axis=0), -50))
         return standard, shares / shares.sum(axis=0), spreads
 
-    def _maximised(self, standard: list[Floats], shares: Floats, spreads: Floats) -> "Approximation":
+    def _maximised(
+        self, standard: list[Floats], shares: Floats, spreads: Floats
+    ) -> "Approximation":
         totals = shares.sum(axis=1)
         components = list(self.components)
         for k, rows in enumerate(standard):
@@ -141,7 +145,9 @@ class Approximation:
                     degrees = min(max(1, int(best.degrees * times_degrees)), most_degrees)
                     if degrees == best.degrees and times_inflation == 1:
                         break
-                    trial = replace(best, degrees=degrees, inflation=best.inflation * times_inflation)
+                    trial = replace(
+                        best, degrees=degrees, inflation=best.inflation * times_inflation
+                    )
                     if not (found := cost(trial)) < least:
                         break
                     best, least = trial, found

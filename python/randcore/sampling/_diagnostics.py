@@ -58,7 +58,9 @@ def _diagnose_long(values: Any) -> Diagnostics:
 
     def halves() -> Iterable[Floats]:
         for chain in values:
-            yield from (np.array(part, np.float64, ndmin=2) for part in (chain[:half], chain[-half:]))
+            yield from (
+                np.array(part, np.float64, ndmin=2) for part in (chain[:half], chain[-half:])
+            )
 
     return _combine(
         halves,

@@ -165,7 +165,11 @@ def _invert_cdf(cdf: AnyFunction, low: float, high: float, anchors: Floats) -> F
     falls = np.flatnonzero(np.diff(levels) < -1e-11)
     if falls.size:
         raise ValueError(f"cdf falls after x={points[falls[0]]}, but must rise from 0 to 1")
-    if (low == -np.inf and bottom > 1e-11) or (high == np.inf and top < 1 - 1e-11) or top - bottom < 1e-5:
+    if (
+        (low == -np.inf and bottom > 1e-11)
+        or (high == np.inf and top < 1 - 1e-11)
+        or top - bottom < 1e-5
+    ):
         raise ValueError(
             f"cdf goes from {bottom} to {top} on the support, but must go from 0 to 1, or by at "
             "least 1e-5 between the ends of support=. A pdf= need not be normalised"

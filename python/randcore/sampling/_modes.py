@@ -92,7 +92,10 @@ def _scout(target: Target, mode: Mode, start: Floats, rng: Generator) -> tuple[F
         slopes *= np.minimum(1, longest)[:, None]
         trials = offsets[:, None] + np.append(_NEWTON_STEPS[:-2], 0)[:, None] * slopes[:, None]
         heights = target.explore(mode.point + trials @ mode.axes)
-        offsets, values = trials[np.arange(len(trials)), heights.argmax(axis=1)], heights.max(axis=1)
+        offsets, values = (
+            trials[np.arange(len(trials)), heights.argmax(axis=1)],
+            heights.max(axis=1),
+        )
     return points, values
 
 

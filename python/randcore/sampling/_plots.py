@@ -50,7 +50,12 @@ def _density(ax: "Axes", values: NDArray[Any], chains: NDArray[Any], name: str) 
         edges = np.arange(low - 0.5, high + 1)
     else:
         edges = np.histogram_bin_edges(values, 40, (low, high))
-    ax.stairs(np.histogram(values, edges)[0] / values.size / np.diff(edges), edges, fill=True, color="0.82")
+    ax.stairs(
+        np.histogram(values, edges)[0] / values.size / np.diff(edges),
+        edges,
+        fill=True,
+        color="0.82",
+    )
     for index, chain in enumerate(chains):
         heights = np.histogram(chain, edges)[0] / chain.size / np.diff(edges)
         ax.stairs(heights, edges, linewidth=0.7, color=f"C{index}")

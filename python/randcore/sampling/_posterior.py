@@ -70,7 +70,9 @@ class Posterior:
         """Diagnose a run, whose `draws` it takes over."""
         rhat, ess, ess_tail, mcse = np.array(diagnose(draws)).T.copy()
         names = layout.labels
-        problems = problems + _problems(draws.shape[1], names, rhat, np.minimum(ess, ess_tail), rate)
+        problems = problems + _problems(
+            draws.shape[1], names, rhat, np.minimum(ess, ess_tail), rate
+        )
         variables = {each.name: (each.start, each.shape, each.whole) for each in layout.parameters}
         kept = _as_integers(draws) if all(each.whole for each in layout.parameters) else draws
         return cls(

@@ -43,7 +43,11 @@ class OwnProposal:
     """Calls ``function(x, rng)``, which returns y or ``(y, ln q(x | y) - ln q(y | x))``."""
 
     def __init__(
-        self, function: Callable[[Any, Generator], Any], layout: Layout, start: Floats, rng: Generator
+        self,
+        function: Callable[[Any, Generator], Any],
+        layout: Layout,
+        start: Floats,
+        rng: Generator,
     ) -> None:
         self._function, self._rng = function, rng
         self._use(layout.with_whole(set()))

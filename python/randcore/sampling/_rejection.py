@@ -140,7 +140,10 @@ class RejectionSampler:
         far = np.concatenate([centre + stretch * (points[:512] - centre) for stretch in (2, 4, 8)])
         with np.errstate(all="ignore"):
             log_proposals = self._proposal.log_density(far)
-            far, log_proposals = far[log_proposals > -np.inf], log_proposals[log_proposals > -np.inf]
+            far, log_proposals = (
+                far[log_proposals > -np.inf],
+                log_proposals[log_proposals > -np.inf],
+            )
             if len(far) == 0:
                 return
             log_densities = self._log_density(far, forgiving=True)

@@ -52,7 +52,9 @@ def _is_clear(points: Floats, anchors: Floats) -> np.typing.NDArray[np.bool_]:
     clear = np.append(True, points[1:] > points[:-1])[: len(points)]
     for anchor in anchors:
         reach = _clearance(anchor) / 2
-        clear[points.searchsorted(anchor - reach) : points.searchsorted(anchor + reach, "right")] = 0
+        clear[
+            points.searchsorted(anchor - reach) : points.searchsorted(anchor + reach, "right")
+        ] = 0
     return clear
 
 

@@ -21,7 +21,12 @@ class Target:
     """What the chains sample. With `unfold`, they move on a scale that has no bounds."""
 
     def __init__(
-        self, log_density: Any, vectorized: bool, layout: Layout, box: tuple[Floats, Floats], unfold: bool
+        self,
+        log_density: Any,
+        vectorized: bool,
+        layout: Layout,
+        box: tuple[Floats, Floats],
+        unfold: bool,
     ) -> None:
         self.layout, self._box, self._unfolded = layout, box, unfold
         self._function = log_density

@@ -151,7 +151,9 @@ def _windows(first: int, total: int) -> Iterator[int]:
     yield total
 
 
-def _scatter(target: Target, modes: list[Mode], count: int, rng: Generator) -> tuple[Floats, Floats]:
+def _scatter(
+    target: Target, modes: list[Mode], count: int, rng: Generator
+) -> tuple[Floats, Floats]:
     """Deal the chains among the modes, and draw each a start where the density is not far lower."""
     homes = np.arange(count) % len(modes)
     points = np.array([mode.point for mode in modes])[homes]
@@ -179,7 +181,9 @@ def _correlation_time(kept: Floats, log_densities: Floats) -> float:
     series = series.reshape(batches, -1, series.shape[2])
     length = series.shape[1]
     means = np.ones(length) @ series / length
-    variances = np.einsum("bij,bij->j", series, series) / (batches * length) - means.mean(axis=0) ** 2
+    variances = (
+        np.einsum("bij,bij->j", series, series) / (batches * length) - means.mean(axis=0) ** 2
+    )
     moving = variances > 0
     if not moving[:-1].all():
         return float(length)
