@@ -87,16 +87,19 @@ bool draw_from_table(Engine& engine, double a, double b, std::span<std::int64_t>
   const std::size_t longest = out.size() / 4;
   if (20 + 19 * std::sqrt(a) / (1 + b) > static_cast<double>(longest)) return false;
 
-  const double mode = std::max(0.0, std::floor((a - 1) / (1 + b)) + 1);
+  const auto ratio = [a, b](std::int64_t k) {
+    return std::max(0.0, a - b * static_cast<double>(k)) / static_cast<double>(k + 1);
+  };
+  const auto mode = static_cast<std::int64_t>(a < 1 ? 0 : (a - 1) / (1 + b) + 1);
   std::vector<double> weights{1.0};
-  for (double k = mode - 1; k >= 0 && weights.back() > kNegligible; --k) {
-    weights.push_back(weights.back() * ((k + 1) / (a - b * k)));
+  std::int64_t first = mode;
+  while (first > 0 && weights.back() > kNegligible) {
+    weights.push_back(weights.back() * (1 / ratio(--first)));
   }
-  const auto first = static_cast<std::int64_t>(mode) + 1 - std::ssize(weights);
   std::ranges::reverse(weights);
-  for (double k = mode; weights.back() > kNegligible; ++k) {
+  for (std::int64_t k = mode; weights.back() > kNegligible; ++k) {
     if (weights.size() > longest) return false;
-    weights.push_back(weights.back() * (std::max(0.0, a - b * k) / (k + 1)));
+    weights.push_back(weights.back() * ratio(k));
   }
   const InverseTable table(cumulative_probabilities(weights), out.size() / 4);
   in_parts(out, kBatch, [&](std::span<std::int64_t> part) {
