@@ -26,10 +26,10 @@ class Evidence {
 
   // Fills a row for each position with the states' log-densities, less a constant of the position
   // that leaves none above 0. Returns the sum of these constants. A missing value's row is 0.
-  virtual double log_densities(std::size_t begin, std::size_t count, double* rows) const = 0;
+  virtual double log_densities(std::size_t begin, std::size_t count, double* rows) = 0;
 
   // The same, exponentiated. A ratio that is not 0 but below 1e-200 may be raised to 1e-200.
-  virtual double densities(std::size_t begin, std::size_t count, double* rows) const = 0;
+  virtual double densities(std::size_t begin, std::size_t count, double* rows) = 0;
 
   // Adds to the emission statistics, given a row of posterior probabilities for each position.
   virtual void tally(std::size_t begin, std::size_t count, const double* posteriors) = 0;
@@ -53,12 +53,12 @@ class Letters final : public Evidence {
     for (double& value : log_table_) value = std::log(value);
   }
 
-  double log_densities(std::size_t begin, std::size_t count, double* rows) const override {
+  double log_densities(std::size_t begin, std::size_t count, double* rows) override {
     look_up(log_table_.data(), codes_.subspan(begin, count), rows);
     return 0;
   }
 
-  double densities(std::size_t begin, std::size_t count, double* rows) const override {
+  double densities(std::size_t begin, std::size_t count, double* rows) override {
     look_up(table_.data(), codes_.subspan(begin, count), rows);
     return 0;
   }
@@ -109,7 +109,7 @@ class Letters final : public Evidence {
 constexpr double kLogRootTwoPi = 0.91893853320467274178;
 
 // From a table, then by Stirling's series. std::lgamma is slower, and writes to a global.
-inline double log_factorial(double count) {
+inline double sum_log_factorials(std::span<const double> counts) {
   constexpr std::size_t kTabulated = 1024;
   static const auto table = [] {
     std::array<double, kTabulated> logs{};
@@ -118,13 +118,19 @@ inline double log_factorial(double count) {
     }
     return logs;
   }();
-  if (count >= 0 && count < kTabulated) return table[static_cast<std::size_t>(count)];
-  const double inverse = 1 / count;
-  return (count + 0.5) * std::log(count) - count + kLogRootTwoPi +
-         inverse * (1.0 / 12 - inverse * inverse / 360);
+  double sum = 0;
+  for (const double x : counts) {
+    if (x >= 0 && x < kTabulated) {
+      sum += table[static_cast<std::uint16_t>(x)];
+    } else if (x > 0) {
+      sum += (x + 0.5) * std::log(x) - x + kLogRootTwoPi + (1.0 / 12 - 1 / (360 * x * x)) / x;
+    }
+  }
+  return sum;
 }
 
-// A numeric family splits its log-density into `shared(x)` and `own(x, mean, slope) + constant`.
+// A numeric family splits its log-density into `own(x, mean, slope) + constant` and a part that all
+// states share.
 struct NormalFamily {
   using Emissions = Normal;
 
@@ -132,14 +138,13 @@ struct NormalFamily {
     return 1 / (std::numbers::sqrt2 * normal.sigmas[j]);
   }
   static double constant(const Normal& normal, std::size_t j) {
-    return -std::log(normal.sigmas[j]);
+    return -std::log(normal.sigmas[j]) - kLogRootTwoPi;
   }
-  static double shared(double /*x*/) { return -kLogRootTwoPi; }
-  template <class Lane>
-  static Lane own(double x, Lane mean, Lane slope) {
-    const Lane distance = (x - mean) * slope;
+  static Doubles own(Doubles x, double mean, double slope) {
+    const Doubles distance = (x - mean) * slope;
     return -distance * distance;
   }
+  static double shared(std::span<const double> /*values*/) { return 0; }
 };
 
 struct PoissonFamily {
@@ -147,11 +152,10 @@ struct PoissonFamily {
 
   static double slope(const Poisson& poisson, std::size_t j) { return std::log(poisson.means[j]); }
   static double constant(const Poisson& poisson, std::size_t j) { return -poisson.means[j]; }
-  static double shared(double x) { return -log_factorial(x); }
-  template <class Lane>
-  static Lane own(double x, Lane /*mean*/, Lane slope) {
-    return x * xsimd::select(Lane(x) > Lane(0.0), slope, Lane(0.0));  // 0 ln 0 is 0
+  static Doubles own(Doubles x, double /*mean*/, double slope) {
+    return xsimd::select(x > Doubles(0.0), x * slope, Doubles(0.0));  // 0 ln 0 is 0
   }
+  static double shared(std::span<const double> counts) { return -sum_log_factorials(counts); }
 };
 
 template <class Layout, class Family>
@@ -162,32 +166,20 @@ class Numbers final : public Evidence {
         values_(emissions.values),
         means_(tabulate(layout, 1, 0, [&](auto, auto j) { return emissions.means[j]; })),
         slopes_(tabulate(layout, 1, 0, [&](auto, auto j) { return Family::slope(emissions, j); })),
-        constants_(tabulate(layout, 1, kLogZero,
-                            [&](auto, auto j) { return Family::constant(emissions, j); })),
+        constants_(
+            tabulate(layout, 1, 0, [&](auto, auto j) { return Family::constant(emissions, j); })),
+        columns_(layout.stride() * kGroup),
         moments_(3 * layout.stride()) {}
 
-  double log_densities(std::size_t begin, std::size_t count, double* rows) const override {
-    double removed = 0;
-    for (const double x : values_.subspan(begin, count)) {
-      if (std::isnan(x)) {
-        std::fill_n(rows, layout_.stride(), 0.0);
-      } else {
-        removed += Family::shared(x) + fill_row(x, rows);
-      }
-      rows += layout_.stride();
-    }
-    return removed;
+  double log_densities(std::size_t begin, std::size_t count, double* rows) override {
+    return fill(values_.subspan(begin, count), rows, [](Doubles logs) { return logs; });
   }
 
-  double densities(std::size_t begin, std::size_t count, double* rows) const override {
-    const double removed = log_densities(begin, count, rows);
-    const Doubles lowest(-200 * std::numbers::ln10), zero(0.0);
-    for (std::size_t i = 0; i < count * layout_.stride(); i += Doubles::size) {
-      const auto logs = Doubles::load_unaligned(rows + i);
-      const Doubles ratios = simd::exp(xsimd::max(logs, lowest));
-      xsimd::select(logs == Doubles(kLogZero), zero, ratios).store_unaligned(rows + i);
-    }
-    return removed;
+  double densities(std::size_t begin, std::size_t count, double* rows) override {
+    return fill(values_.subspan(begin, count), rows, [](Doubles logs) {
+      const Doubles ratios = simd::exp(xsimd::max(logs, Doubles(-200 * std::numbers::ln10)));
+      return xsimd::select(logs == Doubles(kLogZero), Doubles(0.0), ratios);
+    });
   }
 
   void tally(std::size_t begin, std::size_t count, const double* posteriors) override {
@@ -218,27 +210,58 @@ class Numbers final : public Evidence {
 
  private:
   using Lane = typename Layout::Lane;
+  static constexpr std::size_t kGroup = 64;
 
-  // Returns the constant that it took out. It is finite even if no state can emit x.
-  double fill_row(double x, double* __restrict row) const {
-    const std::size_t stride = layout_.stride();
-    Lane highest(std::numeric_limits<double>::lowest());
-    for (std::size_t j = 0; j < stride; j += Layout::kWidth) {
-      const Lane value = Family::own(x, Layout::load(&means_[j]), Layout::load(&slopes_[j])) +
-                         Layout::load(&constants_[j]);
-      highest = xsimd::max(highest, value);
-      Layout::store(row + j, value);
+  // Densities do not wait for each other, so here the vectors run along the positions. A group of
+  // them is worked out state by state, and then turned into rows.
+  template <class Transform>
+  double fill(std::span<const double> values, double* rows, const Transform& transform) {
+    Doubles removed(0.0);
+    for (std::size_t first = 0; first < values.size(); first += kGroup) {
+      const auto group = values.subspan(first, std::min(kGroup, values.size() - first));
+      removed += fill_columns(group);
+      for (std::size_t j = 0; j < layout_.states(); ++j) {
+        for (std::size_t t = 0; t < group.size(); t += Doubles::size) {
+          double* cell = &columns_[j * kGroup + t];
+          const Doubles logs = Doubles::load_aligned(cell) - Doubles::load_aligned(&highest_[t]);
+          transform(logs).store_aligned(cell);
+        }
+      }
+      layout_.transpose(columns_.data(), kGroup, group.size(), rows + first * layout_.stride());
     }
-    const double top = Layout::largest(highest);
-    for (std::size_t j = 0; j < stride; j += Layout::kWidth) {
-      Layout::store(row + j, Layout::load(row + j) - top);
+    return xsimd::reduce_add(removed) + Family::shared(values);
+  }
+
+  // Also finds each position's highest log-density, and returns their sum. That is finite even
+  // where no state can emit the value.
+  Doubles fill_columns(std::span<const double> group) {
+    std::array<double, kGroup> padded;
+    if (group.size() < kGroup) {
+      padded.fill(std::numeric_limits<double>::quiet_NaN());
+      std::ranges::copy(group, padded.begin());
     }
-    return top;
+    const double* values = group.size() < kGroup ? padded.data() : group.data();
+    Doubles total(0.0);
+    for (std::size_t t = 0; t < group.size(); t += Doubles::size) {
+      const auto x = Doubles::load_unaligned(values + t);
+      Doubles highest(std::numeric_limits<double>::lowest());
+      for (std::size_t j = 0; j < layout_.states(); ++j) {
+        const Doubles own = Family::own(x, means_[j], slopes_[j]) + constants_[j];
+        const Doubles logs = xsimd::select(xsimd::isnan(x), Doubles(0.0), own);
+        logs.store_aligned(&columns_[j * kGroup + t]);
+        highest = xsimd::max(highest, logs);
+      }
+      highest.store_aligned(&highest_[t]);
+      total += highest;
+    }
+    return total;
   }
 
   Layout layout_;
   std::span<const double> values_;
   Buffer means_, slopes_, constants_;
+  Buffer columns_;  // (state, position in the group)
+  Buffer highest_ = Buffer(kGroup);
   Buffer moments_;  // (power, state)
 };
 

@@ -52,9 +52,9 @@ struct Few {
     for (std::size_t j = 0; j < kStates; ++j) take(j, out[j]);
   }
 
-  // out[j] = max over i of in[i] + matrix[i][j], and from[j] is the first such i.
-  template <class State>
-  static void maximise(const double* in, const double* matrix, double* out, State* from) {
+  // Calls take(j, max over i of in[i] + matrix[i][j]), and sets from[j] to the first such i.
+  template <class State, class Take>
+  static void maximise(const double* in, const double* matrix, State* from, const Take& take) {
     for (std::size_t j = 0; j < kStates; ++j) {
       double best = in[0] + matrix[j];
       std::uint64_t source = 0;
@@ -65,7 +65,7 @@ struct Few {
         source = std::max(source, better * i);
         best = std::max(best, score);
       }
-      out[j] = best;
+      take(j, best);
       from[j] = static_cast<State>(source);
     }
   }
@@ -80,6 +80,14 @@ struct Few {
       }
     }
     for (std::size_t i = 0; i < totals.size(); ++i) sums[i] += totals[i];
+  }
+
+  // rows[t][j] = columns[j][t], where a column has `height` entries.
+  static void transpose(const double* __restrict columns, std::size_t height, std::size_t count,
+                        double* __restrict rows) {
+    for (std::size_t t = 0; t < count; ++t) {
+      for (std::size_t j = 0; j < kStates; ++j) rows[t * kStates + j] = columns[j * height + t];
+    }
   }
 };
 
@@ -113,8 +121,8 @@ class Many {
   }
 
   // Writes a whole stride of `from`.
-  template <class State>
-  void maximise(const double* in, const double* matrix, double* out, State* from) const {
+  template <class State, class Take>
+  void maximise(const double* in, const double* matrix, State* from, const Take& take) const {
     for_tiles([&]<std::size_t kVectors>(std::size_t column, Tile<kVectors> source) {
       Tile<kVectors> best;
       for (std::size_t v = 0; v < kVectors; ++v) {
@@ -131,7 +139,7 @@ class Many {
       }
       std::array<double, kVectors * kWidth> sources;
       for (std::size_t v = 0; v < kVectors; ++v) {
-        store(&out[column + v * kWidth], best[v]);
+        take(column + v * kWidth, best[v]);
         store(&sources[v * kWidth], source[v]);
       }
       for (std::size_t j = 0; j < sources.size(); ++j) {
@@ -156,6 +164,19 @@ class Many {
         }
       }
     });
+  }
+
+  // Rounds `count` up to whole vectors.
+  void transpose(const double* columns, std::size_t height, std::size_t count, double* rows) const {
+    const std::size_t stride = stride_;
+    for (std::size_t t = 0; t < count; t += kWidth) {
+      for (std::size_t j = 0; j < stride; j += kWidth) {
+        std::array<Lane, kWidth> tile;
+        for (std::size_t v = 0; v < kWidth; ++v) tile[v] = load(columns + (j + v) * height + t);
+        xsimd::transpose(tile.data(), tile.data() + kWidth);
+        for (std::size_t v = 0; v < kWidth; ++v) store(rows + (t + v) * stride + j, tile[v]);
+      }
+    }
   }
 
  private:
@@ -212,10 +233,16 @@ bool reaches_one(const Layout& layout, const double* row) {
   return Layout::any(highest >= typename Layout::Lane(1.0));
 }
 
+// A `take` that stores what it is given.
+template <class Layout>
+auto into(double* row) {
+  return [row](std::size_t j, typename Layout::Lane value) { Layout::store(row + j, value); };
+}
+
 // out = in matrix, for two different rows.
 template <class Layout>
 void product(const Layout& layout, const double* in, const double* matrix, double* out) {
-  layout.multiply(in, matrix, [out](std::size_t j, auto sum) { Layout::store(out + j, sum); });
+  layout.multiply(in, matrix, into<Layout>(out));
 }
 
 // A table of `rows` strides, holding value(row, state) and `padding` beyond the last state.
@@ -238,10 +265,10 @@ Buffer square(const Layout& layout, double padding, const Value& value) {
   return matrix;
 }
 
-// Room for `rows` strides, which may also be read as whole vectors.
+// Room for `rows` strides, rounded up as `transpose` needs.
 template <class Layout>
 Buffer room(const Layout& layout, std::size_t rows) {
-  return Buffer(whole_vectors(rows * layout.stride()));
+  return Buffer(whole_vectors(rows) * layout.stride());
 }
 
 }  // namespace RANDCORE_TARGET

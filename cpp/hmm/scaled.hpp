@@ -43,7 +43,7 @@ class Carry {
 
   void restart() {
     resume(start_);
-    std::ranges::fill(ratio_, 1.0);
+    std::fill_n(ratio_.begin(), start_.size(), 1.0);
     removed_ = 0;
     boosts_ = 0;
   }

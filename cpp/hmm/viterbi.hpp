@@ -62,20 +62,25 @@ class BestByPosition {
   State* advance(const Block& block, Row& carried, State* sources) {
     evidence_->log_densities(block.begin, block.count, rows_.data());
     const Layout layout = layout_;
-    Row predicted = std::move(carried), scores = std::move(spare_);
-    const double *matrix = matrix_.data(), *final = block.last ? stay_.data() : matrix;
-    const double* row = rows_.data();
-    for (std::size_t left = block.count; left > 0; --left) {
-      for (std::size_t j = 0; j < layout.stride(); j += Layout::kWidth) {
-        Layout::store(&scores[j], Layout::load(&predicted[j]) + Layout::load(row + j));
-      }
-      layout.maximise(scores.data(), left > 1 ? matrix : final, predicted.data(), sources);
-      row += layout.stride();
-      sources += layout.states();
+    Row next = std::move(carried), scores = std::move(spare_);
+    const double *matrix = matrix_.data(), *row = rows_.data();
+    const auto weigh = [&](std::size_t j, typename Layout::Lane predicted) {
+      Layout::store(&next[j], predicted + Layout::load(row + j));
+    };
+    for (std::size_t j = 0; j < layout.stride(); j += Layout::kWidth) {
+      weigh(j, Layout::load(&next[j]));
     }
-    carried = std::move(predicted);
+    std::swap(scores, next);
+    for (std::size_t left = block.count - 1; left > 0; --left, sources += layout.states()) {
+      row += layout.stride();
+      layout.maximise(scores.data(), matrix, sources, weigh);
+      std::swap(scores, next);
+    }
+    layout.maximise(scores.data(), block.last ? stay_.data() : matrix, sources,
+                    into<Layout>(next.data()));
+    carried = std::move(next);
     spare_ = std::move(scores);
-    return sources;
+    return sources + layout.states();
   }
 
   // Fills the block's part of `path`, moving the trail from its end to its start.
@@ -125,7 +130,8 @@ class BestByWord {
     Row scores = std::move(carried), next = std::move(spare_);
     const double* table = scores_.row(0, 0);
     for (const Token token : words_.read(block)) {
-      layout.maximise(scores.data(), table + token * cells(layout), next.data(), sources);
+      layout.maximise(scores.data(), table + token * cells(layout), sources,
+                      into<Layout>(next.data()));
       std::swap(scores, next);
       sources += layout.states();
     }
@@ -164,8 +170,8 @@ class BestByWord {
 
   void join(const Joint& word, std::span<std::int8_t> middles) {
     for (std::size_t i = 0; i < layout_.states(); ++i) {
-      layout_.maximise(scores_.row(word.left, i), scores_.row(word.right, 0),
-                       scores_.row(word.token, i), middles.data());
+      layout_.maximise(scores_.row(word.left, i), scores_.row(word.right, 0), middles.data(),
+                       into<Layout>(scores_.row(word.token, i)));
       for (std::size_t j = 0; j < layout_.states(); ++j) {
         const std::size_t middle = static_cast<std::uint8_t>(middles[j]);
         const Route left = route(word.left, i, middle), right = route(word.right, middle, j);

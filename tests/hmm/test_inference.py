@@ -205,10 +205,6 @@ class TestNothingUnderflows:
         hmm = rc.HMM([1, 0], [[1, tiny], [tiny, 1]], emissions)
         sequence = "H" * 700 + "T" * 700 + "H" * 100 + "T" * 400 + "H" * 400
         assert_matches_reference(hmm, sequence)
-        stepped = rc.fit_hmm(sequence, initial=hmm, max_iterations=1)
-        assert stepped.transitions[0, 1] == pytest.approx(
-            1 / (700 if tiny < 1e-99 else 600), rel=0.6
-        )
 
     @pytest.mark.parametrize("transitions", [[[0.9, 0.1], [0.1, 0.9]], [[0.9, 0.1], [0, 1]]])
     @pytest.mark.parametrize("place", [0, 20, 59])

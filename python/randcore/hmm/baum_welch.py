@@ -1,5 +1,12 @@
-"""Expectation-maximisation from one starting point."""
+"""Expectation-maximisation from one starting point.
 
+Where states overlap, EM creeps along a ridge for hundreds of iterations. A climb can therefore
+leap: from two steps in a row it extrapolates along the curve that they lie on (SQUAREM; Varadhan
+and Roland 2008), and it keeps the leap only if the likelihood has risen.
+"""
+
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +15,14 @@ import numpy as np
 from randcore import jobs
 from randcore.hmm import parameters
 from randcore.hmm.model import HMM, require_possible
+from randcore.hmm.parameters import Floats
 from randcore.segmentation import Observations
+
+# A fit is long-lived if it changes state at most once in this many positions.
+_LONG_STAY = 30
+_REACH_GROWTH = 3
+# A climb is on a plateau when a step adds less than this share of its lead over a baseline.
+_PLATEAU = 2e-5
 
 
 class Climb(NamedTuple):
@@ -17,19 +31,76 @@ class Climb(NamedTuple):
     model: HMM
     history: tuple[float, ...] = ()
     converged: bool = False
-    switch_rate: float = 0  # the expected share of steps that change state
+    long_lived: bool = False
+
+    @property
+    def height(self) -> float:
+        """The log-likelihood reached."""
+        return self.history[-1]
+
+    def bic(self, observed: int) -> float:
+        """Return the Bayesian information criterion, for that many observations."""
+        return self.model.n_parameters * math.log(observed) - 2 * self.height
+
+
+class Step(NamedTuple):
+    """What one pass over the data says about `model`."""
+
+    model: HMM
+    log_likelihood: float
+    long_lived: bool
+    better: HMM
 
 
 @dataclass(frozen=True)
 class BaumWelch:
-    """The data and the settings that all climbs share."""
+    """The data and the settings that all climbs share.
+
+    Given a `baseline` log-likelihood, a climb also counts as converged on a plateau above it.
+    """
 
     data: Observations
     tolerance: float
     min_sigma: float
+    leaps: bool = False
+    baseline: float = math.inf
 
-    def step(self, model: HMM) -> tuple[float, float, HMM]:
-        """Return the model's log-likelihood and switch rate, and the model one iteration on."""
+    def climb(self, begun: Climb, iterations: int, *, while_long_lived: bool = False) -> Climb:
+        """Carry on until it converges, or has made `iterations` in all."""
+        if begun.converged or len(begun.history) > iterations:
+            return begun
+        history, steps = list(begun.history[:-1]), self._steps(begun.model)
+        while True:
+            step, plain = next(steps)
+            enough = max(self.tolerance, _PLATEAU * (step.log_likelihood - self.baseline))
+            converged = plain and step.log_likelihood - history[-1] < enough
+            history.append(step.log_likelihood)
+            drifted = while_long_lived and not step.long_lived
+            if converged or drifted or len(history) > iterations:
+                return Climb(step.model, tuple(history), converged, step.long_lived)
+            jobs.checkpoint(1)
+
+    def _steps(self, model: HMM) -> Iterator[tuple[Step, bool]]:
+        """Yield ever better models, and whether each is one plain step on from the last."""
+        reach, first = 1.0, self._step(model)
+        yield first, False
+        while True:
+            second = self._step(first.better)
+            yield second, True
+            if self.leaps:
+                leap, length = self._leap(first.model, second.model, second.better, reach)
+                landed = self._step(leap)
+                if landed.log_likelihood >= second.log_likelihood:
+                    reach = max(reach, length * _REACH_GROWTH)
+                    yield landed, False
+                    # A plain step settles what the leap overshot.
+                    second = self._step(landed.better)
+                    yield second, True
+                else:
+                    reach = max(1, length / _REACH_GROWTH)
+            first = second
+
+    def _step(self, model: HMM) -> Step:
         starts, moves = np.zeros(model.start.shape), np.zeros(model.transitions.shape)
         emitted = model.emissions._blank_statistics()
         impossible, log_likelihood = model._problem(self.data).expect(starts, moves, emitted)
@@ -39,18 +110,26 @@ class BaumWelch:
             parameters.frequencies(moves, model.transitions),
             model.emissions._refit(emitted, self.min_sigma),
         )
-        return log_likelihood, 1 - moves.trace() / max(moves.sum(), 1), better
+        long_lived = bool((moves.sum() - moves.trace()) * _LONG_STAY <= moves.sum())
+        return Step(model, log_likelihood, long_lived, better)
 
-    def climb(self, begun: Climb, iterations: int) -> Climb:
-        """Carry on until it converges, or has made `iterations` in all."""
-        if begun.converged or len(begun.history) > iterations:
-            return begun
-        model, history = begun.model, list(begun.history[:-1])
-        while True:
-            log_likelihood, switch_rate, better = self.step(model)
-            converged = bool(history) and log_likelihood - history[-1] < self.tolerance
-            history.append(log_likelihood)
-            if converged or len(history) > iterations:
-                return Climb(model, tuple(history), converged, switch_rate)
-            model = better
-            jobs.checkpoint(1)
+    def _leap(self, origin: HMM, once: HMM, twice: HMM, reach: float) -> tuple[HMM, float]:
+        """Return the model `length` double steps along the curve, and that length.
+
+        With few sequences `start` swings widely and hardly matters, so it takes no part.
+        """
+        speeds = _offsets(origin, once)
+        bends = [far - 2 * near for far, near in zip(_offsets(origin, twice), speeds, strict=True)]
+        speed, bend = (np.hypot.reduce(np.concatenate(parts, None)) for parts in (speeds, bends))
+        length = max(1.0, float(speed / bend)) if speed < reach * bend else reach
+        chain, emitted = (
+            2 * length * near + length**2 * curve for near, curve in zip(speeds, bends, strict=True)
+        )
+        transitions = parameters.distributions_moved(origin.transitions, chain)
+        emissions = origin.emissions._moved(emitted, self.min_sigma)
+        return HMM(twice.start, transitions, emissions), length
+
+
+def _offsets(origin: HMM, other: HMM) -> list[Floats]:
+    chain = parameters.root_offset(origin.transitions, other.transitions)
+    return [chain, origin.emissions._offset(other.emissions)]

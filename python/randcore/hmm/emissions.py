@@ -47,6 +47,13 @@ class Emissions(ABC):
     def _refit(self, statistics: Floats, min_sigma: float) -> Self: ...
 
     @abstractmethod
+    def _offset(self, other: Self) -> Floats:
+        """Return the step to `other`, on a scale where all parameters matter about equally."""
+
+    @abstractmethod
+    def _moved(self, offset: Floats, min_sigma: float) -> Self: ...
+
+    @abstractmethod
     def _select(self, states: NDArray[np.intp]) -> Self: ...
 
     @abstractmethod
@@ -128,6 +135,13 @@ class Categorical(Emissions):
     def _refit(self, statistics: Floats, min_sigma: float) -> Self:
         return replace(self, probabilities=parameters.frequencies(statistics, self.probabilities))
 
+    def _offset(self, other: Self) -> Floats:
+        return parameters.root_offset(self.probabilities, other.probabilities)
+
+    def _moved(self, offset: Floats, min_sigma: float) -> Self:
+        moved = parameters.distributions_moved(self.probabilities, offset)
+        return replace(self, probabilities=moved)
+
     def _select(self, states: NDArray[np.intp]) -> Self:
         return replace(self, probabilities=self.probabilities[states])
 
@@ -192,9 +206,19 @@ class Normal(Emissions):
         weights, deviations, squares = statistics.T
         shifts = parameters.ratios(deviations, weights, 0)
         variances = parameters.ratios(squares, weights, self.sigma**2) - shifts**2
+        return self._bounded(self.mu + shifts, np.sqrt(variances.clip(0)), min_sigma)
+
+    def _offset(self, other: Self) -> Floats:
+        return np.array([other.mu - self.mu, other.sigma - self.sigma]) / (2 * self.sigma)
+
+    def _moved(self, offset: Floats, min_sigma: float) -> Self:
+        mu, sigma = [self.mu, self.sigma] + offset * (2 * self.sigma)
+        return self._bounded(mu, sigma, min_sigma)
+
+    def _bounded(self, mu: Floats, sigma: Floats, min_sigma: float) -> Self:
         # Raising a sigma that starts below the floor could lower the likelihood.
-        least = np.minimum(max(min_sigma, _LEAST_SIGMA), self.sigma)
-        return type(self)(self.mu + shifts, np.maximum(np.sqrt(variances.clip(0)), least))
+        least = np.minimum(min_sigma, self.sigma)
+        return type(self)(mu.clip(-_LARGEST, _LARGEST), sigma.clip(least, _LARGEST))
 
     def _select(self, states: NDArray[np.intp]) -> Self:
         return type(self)(self.mu[states], self.sigma[states])
@@ -242,6 +266,12 @@ class Poisson(Emissions):
     def _refit(self, statistics: Floats, min_sigma: float) -> Self:
         shifts = parameters.ratios(statistics[:, 1], statistics[:, 0], 0)
         return type(self)(parameters.floored(self.rate + shifts, self.rate))
+
+    def _offset(self, other: Self) -> Floats:
+        return parameters.root_offset(self.rate, other.rate)
+
+    def _moved(self, offset: Floats, min_sigma: float) -> Self:
+        return type(self)(parameters.root_moved(self.rate, offset).clip(max=_LARGEST_RATE))
 
     def _select(self, states: NDArray[np.intp]) -> Self:
         return type(self)(self.rate[states])

@@ -1,29 +1,23 @@
-"""Fitting a hidden Markov model: many starting points, and the choice among them."""
+"""Fitting a hidden Markov model: the arguments, their defaults and the result."""
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from randcore import _checks, jobs
-from randcore.hmm import inputs, starts
+from randcore.hmm import inputs
 from randcore.hmm.baum_welch import BaumWelch, Climb
 from randcore.hmm.model import HMM
 from randcore.hmm.parameters import MOST_STATES, Floats
+from randcore.hmm.search import Search
 from randcore.segmentation import Observations, likelihoods
 from randcore.sequences import Alphabet
 
 KINDS = ("categorical", "normal", "poisson")
-# A fit is long-lived if it changes state less often than once in this many positions.
-_LONG_STAY = 30
-# Positions times states that each start may visit before the starts are compared.
-_TRIAL_WORK = 2e8
-_TRIAL_ITERATIONS = 6, 50
-_SECONDS_A_CELL = 2e-9
-_VALUES_FOR_SCALE = 1_000_000
+_VALUES_FOR_SCALE = 20_000
 
 
 def fit_hmm(
@@ -58,7 +52,8 @@ def fit_hmm(
     rng : optional
         A seed or generator for the starting points.
     initial : HMM, optional
-        Start from this model alone. Its states keep their order, and its zeros stay zero.
+        Start from this model alone, and take plain Baum-Welch steps.
+        Its states keep their order, and its zeros stay zero.
     n_starts : int
         The number of starting points. Each has a short trial, and the best go on to converge.
     max_iterations : int
@@ -72,7 +67,7 @@ def fit_hmm(
         neighbouring letters can have a higher likelihood. False keeps the highest likelihood.
     min_sigma : float, optional
         The least standard deviation of a normal state. The default is a thousandth of the usual
-        step between neighbouring values, or the rounding error of rounded data if that is more.
+        step between neighbouring values, or half the grid of rounded data if that is more.
     alphabet : str, optional
         "dna", "protein" or the letters. By default it is inferred.
     mask_lowercase : bool
@@ -111,7 +106,7 @@ def fit_hmm(
             "not missing; use fewer states or more data"
         )
     if min_sigma is None:
-        min_sigma = _default_min_sigma(data, max(choices))
+        min_sigma = _default_min_sigma(data, observed, max(choices))
     if tolerance is None:
         tolerance = max(1e-4, 1e-9 * observed)
     em = BaumWelch(
@@ -124,9 +119,16 @@ def fit_hmm(
         if initial is not None:
             climbs = [em.climb(Climb(initial), max_iterations)]
         else:
-            search = _Search(em, observed, n_starts, max_iterations, jobs.Streams(rng), workers)
+            search = Search(
+                replace(em, leaps=True),
+                observed,
+                n_starts,
+                max_iterations,
+                jobs.Streams(rng),
+                workers,
+            )
             climbs = [search.best(count, long_lived) for count in choices]
-    bics = {climb.model.n_states: _bic(climb, observed) for climb in climbs}
+    bics = {climb.model.n_states: climb.bic(observed) for climb in climbs}
     best = min(climbs, key=lambda climb: bics[climb.model.n_states])
     model = _ordered(best.model) if initial is None else _copy(best.model)
     vars(model).update(
@@ -136,68 +138,6 @@ def fit_hmm(
         bic_by_states=bics,
     )
     return model
-
-
-@dataclass(frozen=True)
-class _Search:
-    em: BaumWelch
-    observed: int
-    n_starts: int
-    max_iterations: int
-    streams: jobs.Streams
-    workers: jobs.Workers
-
-    def best(self, n_states: int, long_lived: bool) -> Climb:
-        """Give every start a trial, and take the most promising to convergence."""
-        work = self.em.data.values.size * n_states
-        trial = min(int(np.clip(_TRIAL_WORK / work, *_TRIAL_ITERATIONS)), self.max_iterations)
-        count = self.n_starts if n_states > 1 else 1
-        widths = starts.widths(self.em.data, self.observed, n_states, count)
-        task = partial(_try_start, self.em, self.streams, n_states, trial)
-        trials = sorted(self._run(task, list(enumerate(widths)), work), key=_height, reverse=True)
-        finalists = 3 if trial == _TRIAL_ITERATIONS[1] else 1
-        finish = partial(self.em.climb, iterations=self.max_iterations)
-
-        finished: list[Climb] = []
-        if long_lived and n_states > 1:
-            chosen = [climb for climb in trials if _is_long_lived(climb)][:finalists]
-            finished = self._run(finish, chosen, work)
-            best = max(filter(_is_long_lived, finished), key=_height, default=None)
-            if best and _bic(best, self.observed) < _bic(self.best(1, False), self.observed):
-                return best
-            trials = [climb for climb in trials if not any(climb is done for done in chosen)]
-        return max(finished + self._run(finish, trials[:finalists], work), key=_height)
-
-    def _run(self, task: Any, pieces: list[Any], work: int) -> list[Climb]:
-        return jobs.run(
-            task,
-            pieces,
-            workers=self.workers,
-            # On short data the time goes to Python, which threads would only fight over.
-            seconds=work * _SECONDS_A_CELL * 5,
-            sizes=[self.max_iterations] * len(pieces),
-            unit="iterations",
-        )
-
-
-def _try_start(
-    em: BaumWelch, streams: jobs.Streams, n_states: int, iterations: int, piece: tuple[int, int]
-) -> Climb:
-    index, width = piece
-    model = starts.propose(em.data, n_states, width, em.min_sigma, streams[index])
-    return em.climb(Climb(model), iterations)
-
-
-def _height(climb: Climb) -> float:
-    return climb.history[-1]
-
-
-def _is_long_lived(climb: Climb) -> bool:
-    return climb.switch_rate * _LONG_STAY <= 1
-
-
-def _bic(climb: Climb, observed: int) -> float:
-    return climb.model.n_parameters * math.log(observed) - 2 * _height(climb)
 
 
 def _copy(model: HMM) -> HMM:
@@ -252,17 +192,20 @@ def _read(sequences: Any, emission: str | None, alphabet: Any, mask: bool) -> Ob
     return inputs.relabel(data, seen, seen)
 
 
-def _default_min_sigma(data: Observations, n_states: int) -> float:
+def _default_min_sigma(data: Observations, observed: int, n_states: int) -> float:
     """Return a floor that scales with the data, and that outliers and far-apart states ignore."""
     if data.labels or data.model == "poisson":
         return 1
-    values: Floats = data.values[:: -(-data.values.size // _VALUES_FOR_SCALE)]
-    values = values[~np.isnan(values)]
+    values: Floats = (
+        data.values[~np.isnan(data.values)] if observed < data.values.size else data.values
+    )
+    values = values[:: -(-values.size // _VALUES_FOR_SCALE)]
     steps = np.abs(np.diff(values))
     if not steps.any():
         return max(1e-3 * float(np.abs(values).max(initial=0)) or 1e-3, 1e-150)
     floor = 1e-3 * np.quantile(steps[steps > 0], 0.25)
     gaps = np.diff(np.unique(values))
     if len(gaps) >= 2 * n_states:  # With fewer, the values are levels and not a grid.
-        floor = max(floor, gaps.min() / math.sqrt(12))
+        # Any narrower, and a state on one grid point would have far more than probability 1.
+        floor = max(floor, gaps.min() / 2)
     return max(float(floor), 1e-150)

@@ -64,7 +64,7 @@ def _joined(data: Any, model: str | None) -> Observations | None:
     offsets = np.array([0, *map(len, arrays)], np.int64).cumsum()
     if offsets[-1] == 0:
         return None
-    values = data if single else np.concatenate(arrays)
+    values = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
     names = ("sequence",) if single else tuple(f"sequence_{i}" for i in range(len(arrays)))
     if model == "categorical" and values.dtype.kind != "f":
         # Read as unsigned, a negative number is large.
@@ -102,6 +102,11 @@ def relabel(data: Observations, labels: Sequence[str], names: Sequence[str]) -> 
             )
         codes[begin : begin + _STRETCH] = stretch
     return replace(data, values=codes, labels=tuple(labels))
+
+
+def present(data: Observations) -> NDArray[np.bool_]:
+    """Tell which values are not missing."""
+    return np.asarray(data.values < len(data.labels) if data.labels else ~np.isnan(data.values))
 
 
 def place(data: Observations, index: int) -> str:

@@ -64,6 +64,21 @@ def frequencies(counts: Floats, previous: Floats) -> Floats:
     return floored(ratios(counts, counts.sum(axis=-1, keepdims=True), previous), previous)
 
 
+def root_offset(origin: Floats, other: Floats) -> Floats:
+    """Return the step between two sets of probabilities or rates, in their square roots."""
+    return np.asarray(np.sqrt(other) - np.sqrt(origin))
+
+
+def root_moved(origin: Floats, offset: Floats) -> Floats:
+    """Undo `root_offset`. However long the step, nothing turns negative and zeros stay zero."""
+    return floored((np.sqrt(origin) + offset) ** 2, origin)
+
+
+def distributions_moved(origin: Floats, offset: Floats) -> Floats:
+    """Do as `root_moved` does, for rows that must sum to 1."""
+    return frequencies(root_moved(origin, offset), origin)
+
+
 def free_count(probabilities: Floats) -> int:
     """Return the number of free parameters in rows that sum to 1 and whose zeros are fixed."""
     return int(np.count_nonzero(probabilities) - probabilities.size // probabilities.shape[-1])

@@ -7,11 +7,13 @@ makes each cluster a state that lasts a few windows. The widths run from one pos
 sizeable part of the data.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from randcore.hmm import inputs
 from randcore.hmm.emissions import Categorical, Emissions, Normal, Poisson
 from randcore.hmm.model import HMM
 from randcore.hmm.parameters import Floats
@@ -40,6 +42,14 @@ class Windows(NamedTuple):
         if not letters:
             pooled[:, 1] += (shares * (self.summaries[:, 0] - pooled[:, :1]) ** 2).sum(axis=1)
         return pooled
+
+
+def without_gaps(data: Observations, observed: int) -> Observations:
+    """Close up data that is mostly missing, so that windows have something in them."""
+    if 2 * observed >= data.values.size:
+        return data
+    kept = np.flatnonzero(inputs.present(data))
+    return replace(data, values=data.values[kept], offsets=kept.searchsorted(data.offsets))
 
 
 def widths(data: Observations, observed: int, n_states: int, count: int) -> list[int]:
@@ -81,8 +91,6 @@ def _windows(data: Observations, width: int, generator: Generator) -> Windows:
     bounds = np.column_stack([starts, np.minimum(starts + width, size)]).ravel()
     tallies = likelihoods.tally(data, bounds)[::2]
     weights = tallies.sum(axis=1) if data.labels else tallies[:, 0]
-    if not weights.any():  # Nearly everything is missing.
-        return _windows(data, width * 8, generator)
     tallies, weights = tallies[weights > 0], weights[weights > 0]
     if data.labels:
         return Windows(weights, tallies / weights[:, None])
