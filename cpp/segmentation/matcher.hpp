@@ -83,15 +83,17 @@ class Matcher {
   // Has the effect of offering every start to every end. All starts lie before all ends.
   void match(Starts starts, Ends ends, std::size_t depth = 0) {
     if (starts.points.tiles == 0) return;
-    count_work(starts.points.tiles + ends.points.tiles);
     place_pivot(starts.points, ends.points);
     const double highest = rate_starts(starts, ends);
+    count_work(starts.points.tiles + ends.points.tiles);
     if (highest == -kInfinity) return;
     if (highest + tolerance_ <= rate_ends(Point{pivot_.data()}, ends)) return;
 
     // The most promising start raises the bars for the others.
     const std::size_t favourite = first_above(highest - tolerance_, starts.points.tiles);
+    count_work(ends.points.tiles);
     offer(starts.points.point(favourite), starts.scores[favourite], ends);
+    count_work(ends.points.tiles);
     ratings_.data()[favourite] = -kInfinity;
     const double lowest = lowest_bar(starts, ends);
     const std::size_t survivors = keep_starts_above(lowest, starts, depth);

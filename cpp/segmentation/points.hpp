@@ -139,7 +139,7 @@ class PointTable {
   // Counts the next values into the sums, and makes a point after each if kKeep.
   template <bool kKeep>
   void append(std::size_t count) {
-    constexpr std::size_t kPiece = 1 << 16;
+    constexpr std::size_t kPiece = 65536;
     for (; count > kPiece; count -= kPiece) {
       append_piece<kKeep>(kPiece);
       jobs::checkpoint();

@@ -17,7 +17,7 @@ void count_letters(std::span<const std::uint8_t> codes, std::span<const std::int
     const auto end = static_cast<std::size_t>(bounds[segment + 1]);
     for (auto index = static_cast<std::size_t>(bounds[segment]); index < end; ++index) {
       ++tallies[std::min<std::size_t>(codes[index], letters) * kTallies + index % kTallies];
-      if (index % (1 << 22) == 0) jobs::checkpoint();
+      if (index % (1U << 22U) == 0) jobs::checkpoint();
     }
     for (std::size_t letter = 0; letter < letters; ++letter) {
       const std::int64_t* const tally = &tallies[letter * kTallies];

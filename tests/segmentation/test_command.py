@@ -53,6 +53,21 @@ def test_numbers_come_from_standard_input(monkeypatch, capsys):
     assert (first[2], float(first[3])) == ("26", pytest.approx(values[:25].mean(), rel=1e-5))
 
 
+@pytest.mark.parametrize("kind", ["dna", "counts", "numbers"])
+def test_states_label_regions_that_recur(command, kind):
+    rng, high = np.random.default_rng(2), np.repeat([0, 1, 0, 1], 500)
+    text = {
+        "dna": ">a\n" + "".join(rng.choice(list("GGCCCGA" if x else "AATTTAC")) for x in high),
+        "counts": "\n".join(map(str, rng.poisson(2 + 9 * high))),
+        "numbers": "\n".join(map(str, rng.normal(4 * high))),
+    }[kind]
+    status, rows, messages = command(text, "--states", "2")
+    assert status == 0
+    assert [row[3].split(",")[0] for row in rows] == ["state=0", "state=1"] * 2
+    assert [int(row[2]) for row in rows] == pytest.approx([500, 1000, 1500, 2000], abs=8)
+    assert "2 states" in messages
+
+
 def test_protein_segments_are_named_for_their_commonest_letter(command):
     _, rows, _ = command(f">p\n{'KKR' * 60}{'EED' * 60}*\n")
     assert [row[1:4] for row in rows] == [["0", "180", "K"], ["180", "360", "E"]]
@@ -68,10 +83,11 @@ def test_protein_segments_are_named_for_their_commonest_letter(command):
         (FASTA, ["--penalty", "-2"], "not negative"),
         (FASTA, ["--n-changes", "80"], "at most 79 fit in 'chr2:0-80'"),
         ("1\n-4\n", ["--model", "poisson"], "not negative"),
+        (FASTA, ["--states", "2", "--min-size", "9"], "cannot go with"),
         ("1\n4\n", ["--to-genome"], "needs FASTA"),
         (">p\nMKVLAW\n", ["--format", "bedgraph"], "use --format tsv"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_mistake_gets_one_line_and_keeps_the_old_output(
     command, tmp_path, text, options, message

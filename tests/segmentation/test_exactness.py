@@ -178,7 +178,7 @@ def test_pruning_keeps_the_optimum_of_long_series(model, shape, on_every_target)
     for min_size in (1, 2, int(rng.integers(3, 20)), int(rng.integers(20, 300))):
         most = len(values) // min_size - 1
         modes = [{"penalty": penalty} for penalty in (0.0, 1.5, 4.0, 12.0)]
-        modes += [{"n_changes": min(count, most)} for count in (2, 4, int(rng.integers(5, 16)))]
+        modes += [{"n_changes": min(count, most)} for count in (1, 2, 4, int(rng.integers(5, 16)))]
         for mode in modes:
             expected = unpruned(matrix, min_size, **mode)
             options = mode | {"min_size": min_size, "sigma": sigma}

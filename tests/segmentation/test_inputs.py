@@ -106,9 +106,11 @@ def test_merging_equal_bins_changes_nothing():
     assert merged.segments["end"] == pytest.approx([7500, 15_000, 22_490], abs=60)
 
 
-def test_rows_of_unrelated_widths_are_one_value_each():
-    ends = np.cumsum(np.random.default_rng(4).integers(4000, 6000, 60))
-    table = {"chrom": ["c"] * 60, "start": [0, *ends[:-1]], "end": ends, "value": STEP}
+@pytest.mark.parametrize("values", [STEP, STEP.round()])
+@pytest.mark.parametrize("widths", [(4000, 6000), (1, 9)])
+def test_rows_that_were_not_merged_are_one_value_each(widths, values):
+    ends = np.cumsum(np.random.default_rng(4).integers(*widths, 60))
+    table = {"chrom": ["c"] * 60, "start": [0, *ends[:-1]], "end": ends, "value": values}
     assert rc.segment(table).segments[["end", "n"]].tolist() == [(ends[29], 30), (ends[59], 30)]
 
 

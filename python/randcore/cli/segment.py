@@ -3,18 +3,21 @@
   randcore segment genome.fa.gz -o regions.bed --plot regions.png
   randcore segment depth.bedgraph --min-size 10 -o levels.bedgraph
   randcore segment values.txt --n-changes 3 --format tsv
+  randcore segment genome.fa.gz --states 2
 
-Each record or chromosome is segmented by itself, exactly. Positions count from 0 and ends are
-excluded, as in BED. The model, noise level and penalty go to standard error.
+Each record or chromosome is segmented by itself, exactly; with --states, all share one hidden
+Markov model. Positions count from 0 and ends are excluded, as in BED. The model, noise level and
+penalty go to standard error.
 """
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from randcore.cli.options import add_options, at_least, save_plot
-from randcore.segmentation import Segmentation, segment
+from randcore.segmentation import Segmentation, as_observations, segment
 from randcore.segmentation.inputs import MODELS
 from randcore.sequences import read_input, write_bed, write_bedgraph, write_tsv
 
@@ -38,6 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="cost of a change, in log-likelihood (default: from the length and the noise)",
     )
     how_many("--n-changes", metavar="K", type=at_least(0), help="exactly K changes in each record")
+    how_many(
+        "--states",
+        metavar="K",
+        type=at_least(1),
+        help="decode with a fitted hidden Markov model of K recurring kinds of region",
+    )
     add(
         "--min-size",
         metavar="N",
@@ -60,7 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="write genome coordinates, from record names like chr11:190037-190237",
     )
-    add_options(parser, "output", "plot", "alphabet", "mask_lowercase", "workers")
+    add_options(parser, "output", "plot", "seed", "alphabet", "mask_lowercase", "workers")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -71,7 +80,7 @@ def run(arguments: argparse.Namespace) -> None:
     input_format, data = read_input(arguments.input)
     if arguments.to_genome and (input_format != "fasta" or output_format == "tsv"):
         raise ValueError("--to-genome needs FASTA as input, and BED or bedGraph as output")
-    result = _segment(data, arguments)
+    result, summary = (_segment if arguments.states is None else _decode)(data, arguments)
     if (
         output_format == "bedgraph"
         and "commonest" in _fields(result)
@@ -82,11 +91,11 @@ def run(arguments: argparse.Namespace) -> None:
         result.plot()
         save_plot(arguments.plot)
     _write(result, arguments.output, output_format, arguments.to_genome and data)
-    print(result.describe(), file=sys.stderr)
+    print(summary, file=sys.stderr)
 
 
-def _segment(data: Any, arguments: argparse.Namespace) -> Segmentation:
-    return segment(
+def _segment(data: Any, arguments: argparse.Namespace) -> tuple[Segmentation, str]:
+    result = segment(
         data,
         arguments.model,
         arguments.n_changes,
@@ -97,6 +106,26 @@ def _segment(data: Any, arguments: argparse.Namespace) -> Segmentation:
         mask_lowercase=arguments.mask_lowercase,
         workers=arguments.workers,
     )
+    return result, result.describe()
+
+
+def _decode(data: Any, arguments: argparse.Namespace) -> tuple[Segmentation, str]:
+    from randcore.hmm import fit_hmm
+
+    if arguments.min_size or arguments.sigma is not None or arguments.model == "normal_mean":
+        raise ValueError("--states cannot go with --min-size, --sigma or --model normal_mean")
+    options = {"alphabet": arguments.alphabet, "mask_lowercase": arguments.mask_lowercase}
+    observations = as_observations(data, arguments.model, **options)
+    if observations.model == "normal_mean":  # Each state has its own variance.
+        observations = replace(observations, model="normal")
+    hmm = fit_hmm(
+        observations,
+        arguments.states,
+        observations.model,
+        arguments.seed,
+        workers=arguments.workers,
+    )
+    return hmm.segment(observations), repr(hmm)
 
 
 def _fields(result: Segmentation) -> tuple[str, ...]:
@@ -109,5 +138,7 @@ def _write(result: Segmentation, path: str, output_format: str, to_genome: Any) 
     elif output_format == "bedgraph":
         write_bedgraph(result.segments, path, to_genome=to_genome)
     else:
-        name = "commonest" if _fields(result)[3] == "commonest" else None
-        write_bed(result.segments, path, to_genome=to_genome, name=name)
+        name = [field for field in ("state", "commonest") if field in _fields(result)]
+        write_bed(
+            result.segments, path, to_genome=to_genome, name=name if "commonest" in name else None
+        )

@@ -114,7 +114,7 @@ def _from_table(columns: dict[str, Any], model: str | None) -> Observations:
     rows = _as_array("value", column)
     unplaced = _from_values(rows, model, ("",), np.array([0, rows.size]), single=True)
     chromosomes, starts, ends = places
-    track = tracks.arrange(chromosomes, starts, ends, rows.size)
+    track = tracks.arrange(chromosomes, starts, ends, unplaced.values)
     values = np.repeat(unplaced.values[track.order], track.bins)
     return replace(
         unplaced,

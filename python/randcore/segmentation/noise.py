@@ -164,8 +164,10 @@ def _caution(size: float) -> float:
 
 def _spike_floor(gain: float, series: Screened) -> float:
     """Return the divisor that brings one value's `gain` well below the two penalties it needs."""
-    heavy_tailed = series.outliers.size > 0
-    return gain / ((1.0 if heavy_tailed else 1.25) * math.log(len(series.values)))
+    size, outliers = len(series.values), series.outliers.size
+    # The heavier the tails, the likelier it is that several large values come together.
+    allowed = 1.25 if outliers == 0 else 1.0 if outliers < 0.01 * size else 0.7
+    return gain / (allowed * math.log(size))
 
 
 def _difference_sigma(values: Floats) -> float:

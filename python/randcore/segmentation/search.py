@@ -80,6 +80,11 @@ def with_count(problem: Problem, count: int) -> Integers:
     if count == 0:
         return _EVERYWHERE
     kernel = problem.kernel()
+    if count == 1:  # The profile needs a tenth of the programme's memory.
+        gains = kernel.profile()[problem.min_size : len(problem.values) - problem.min_size + 1]
+        best = gains.max()
+        ties = gains >= best - 1e-10 - 1e-14 * (len(problem.values) + best)
+        return np.array([problem.min_size + ties.argmax()])
     places = _EVERYWHERE if count <= _MOST_CHANGES_DIRECTLY else _contenders(problem, kernel, count)
     if len(places) == count:
         return places

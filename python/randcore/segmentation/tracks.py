@@ -59,10 +59,10 @@ def track_columns(columns: dict[str, Any]) -> list[Any]:
     )
 
 
-def arrange(chromosomes: Any, starts: Any, ends: Any, rows: int) -> Track:
+def arrange(chromosomes: Any, starts: Any, ends: Any, values: NDArray[Any]) -> Track:
     """Sort a track's rows by position, with chromosomes in the order in which they first occur."""
     starts, ends = _coordinates("start", starts), _coordinates("end", ends)
-    if not len(chromosomes) == len(starts) == len(ends) == rows:
+    if not len(chromosomes) == len(starts) == len(ends) == len(values):
         raise ValueError("data has columns of different lengths")
     _checks.require("end", ends, ends > starts, "greater than start")
     names, series = _number_chromosomes(np.asarray(chromosomes))
@@ -75,7 +75,7 @@ def arrange(chromosomes: Any, starts: Any, ends: Any, rows: int) -> Track:
             f"data has overlapping rows on {names[series[row]]}: {starts[row]}-{ends[row]} and "
             f"{starts[row + 1]}-{ends[row + 1]}; give each position one value"
         )
-    step = _bin_width(starts, ends, same)
+    step = _bin_width(starts, ends, values[order], same)
     bins = -((starts - ends) // step) if step else np.ones(len(starts), np.int64)
     firsts = np.concatenate([[0], bins.cumsum()])
     offsets = firsts[series.searchsorted(np.arange(len(names) + 1))]
@@ -96,11 +96,12 @@ def _number_chromosomes(column: NDArray[Any]) -> tuple[tuple[str, ...], Integers
     return tuple(map(str, numbers)), np.repeat(codes, np.diff(runs))
 
 
-def _bin_width(starts: Integers, ends: Integers, same: NDArray[Any]) -> int:
+def _bin_width(starts: Integers, ends: Integers, values: NDArray[Any], same: NDArray[Any]) -> int:
     """Return the width of one bin if the track merges equal neighbours into a row, or else 0.
 
     Coverage tools write such tracks. Most of their rows touch, and every width is a multiple of
-    the narrowest, except where a chromosome's end cuts a bin short.
+    the narrowest, except where a chromosome's end cuts a bin short. Values recur, but not in
+    neighbouring rows, unless rounding for output has made them equal.
     """
     widths = (ends - starts)[:-1][same]
     touching = same & (starts[1:] == ends[:-1])
@@ -109,4 +110,6 @@ def _bin_width(starts: Integers, ends: Integers, same: NDArray[Any]) -> int:
     step = int(widths.min())
     if (widths % step).any() or (ends - starts).mean() > _MOST_BINS_A_ROW * step:
         return 0
-    return step
+    equal_neighbours = (touching & (values[1:] == values[:-1])).sum()
+    recur = len(np.unique(values)) < 0.9 * len(values)
+    return step if recur and equal_neighbours <= 0.01 * len(values) else 0
