@@ -1,0 +1,109 @@
+#include "resampling/scores.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace randcore::resampling {
+namespace {
+
+double dot(std::span<const double> x, const double* y) {
+  return simd::dispatch<Scores>([&](auto kernel) { return kernel.dot(x, y); });
+}
+
+// Rows of x against as many rows of y.
+void score_rows(Orders& orders, std::span<const double> x, std::span<const double> y,
+                std::span<double> scores) {
+  const std::size_t size = orders.size();
+  Pacer pacer;
+  for (std::size_t lane = 0; lane < kTile; ++lane) {
+    const auto order = orders.next();
+    for (std::size_t row = 0; row < x.size() / size; ++row) {
+      double sum = 0;
+      for (std::size_t i = 0; i < size; ++i) sum += x[row * size + i] * y[row * size + order[i]];
+      scores[row * kTile + lane] = sum;
+    }
+    pacer.worked(x.size());
+  }
+}
+
+// Many rows against one y: its 32 orders are laid out as a tile, which the rows then share.
+void score_shared(Orders& orders, std::span<const double> x, std::span<const double> y,
+                  std::span<double> scores) {
+  const std::size_t size = orders.size();
+  std::vector<double> tile(size * kTile);
+  for (std::size_t lane = 0; lane < kTile; ++lane) {
+    const auto order = orders.next();
+    for (std::size_t i = 0; i < size; ++i) tile[i * kTile + lane] = y[order[i]];
+  }
+  Pacer pacer;
+  simd::dispatch<Scores>([&](auto kernel) {
+    for (std::size_t row = 0; row < x.size() / size; ++row) {
+      kernel.products(x.subspan(row * size, size), tile.data(), &scores[row * kTile]);
+      pacer.worked(tile.size());
+    }
+  });
+}
+
+}  // namespace
+
+void score_moments(Labels& labels, Contrast contrast, std::span<const double> columns,
+                   std::span<const double> ends, std::span<double> scores) {
+  constexpr std::size_t kRowsAtOnce = 15;
+  const std::size_t size = labels.size();
+  const std::size_t width = contrast == Contrast::kMean ? 1 : 2;
+  const std::size_t first_size = labels.paired() ? size : labels.chosen();
+  const GroupSizes sizes{static_cast<double>(first_size),
+                         static_cast<double>(labels.paired() ? size : size - first_size)};
+  const Tile tile = labels.next();
+  const std::size_t rows = scores.size() / kTile;
+  alignas(64) double sums[kRowsAtOnce * 2 * kTile];
+  Pacer pacer;
+  for (std::size_t first = 0; first < rows; first += kRowsAtOnce) {
+    const std::size_t count = std::min(kRowsAtOnce, rows - first);
+    simd::dispatch<Tiles>([&](auto tiles) {
+      tiles.sums(tile, columns.subspan(first * width * size), {sums, count * width * kTile});
+    });
+    simd::dispatch<Scores>([&](auto kernel) {
+      for (std::size_t row = first; row < first + count; ++row) {
+        kernel.contrast(contrast, sizes, &sums[(row - first) * width * kTile],
+                        &ends[2 * width * row], &scores[row * kTile]);
+      }
+    });
+    pacer.worked(count * tile.size());
+  }
+}
+
+void score_medians(Labels& labels, std::span<const double> sorted,
+                   std::span<const std::uint32_t> places, std::span<double> scores) {
+  const std::size_t size = labels.size();
+  const std::size_t length = labels.paired() ? 2 * size : size;
+  const Tile tile = labels.next();
+  Pacer pacer;
+  for (std::size_t row = 0; row < scores.size() / kTile; ++row) {
+    const auto medians = [&](bool invert, std::size_t members) {
+      return simd::dispatch<Tiles>([&](auto tiles) {
+        return tiles.medians(tile, sorted.subspan(row * length, length), &places[row * length],
+                             invert, members);
+      });
+    };
+    const auto first = medians(false, labels.paired() ? size : labels.chosen());
+    const auto second = labels.paired() ? PerLane<double>{} : medians(true, size - labels.chosen());
+    for (std::size_t lane = 0; lane < kTile; ++lane) {
+      scores[row * kTile + lane] = first[lane] - second[lane];
+    }
+    pacer.worked(tile.size());
+  }
+}
+
+void score_products(Orders& orders, std::span<const double> x, std::span<const double> y,
+                    std::span<double> scores) {
+  if (x.size() == orders.size()) {
+    for (double& score : scores) score = dot(x, orders.next_of(y).data());
+  } else if (y.size() == orders.size()) {
+    score_shared(orders, x, y, scores);
+  } else {
+    score_rows(orders, x, y, scores);
+  }
+}
+
+}  // namespace randcore::resampling

@@ -1,0 +1,53 @@
+// The named statistics of a permutation test, for every row of a matrix at once. Each takes O(n)
+// time a row and resample, and writes the scores of 32 resamples, row after row.
+//
+// The caller scales each row to a spread of 1, so that the rows' scores can be compared.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "resampling/arrangements.hpp"
+#include "resampling/tile.hpp"
+#include "simd/dispatch.hpp"
+
+namespace randcore::resampling {
+
+// How the two groups' moments are compared. With d the difference of means and e its standard
+// error, kWelch is d / sqrt(d^2 + n e^2). That rises with Welch's t = d / e, but is bounded, and
+// keeps its precision where the groups do not overlap.
+enum class Contrast { kMean, kVariance, kWelch };
+
+// A row has a column for the sum and, unless the contrast is kMean, one for the sum of squares. For
+// each column, `ends` has the first group's sum when all labels are 0, then both groups' total.
+void score_moments(Labels& labels, Contrast contrast, std::span<const double> columns,
+                   std::span<const double> ends, std::span<double> scores);
+
+// The difference of the groups' medians. For pairs it is the median of the differences, and a row
+// holds each of them with both signs. See Tiles::medians for `sorted` and `places`.
+void score_medians(Labels& labels, std::span<const double> sorted,
+                   std::span<const std::uint32_t> places, std::span<double> scores);
+
+// The dot product of each row of x with the reordered y, which has one row or one for each.
+void score_products(Orders& orders, std::span<const double> x, std::span<const double> y,
+                    std::span<double> scores);
+
+struct GroupSizes {
+  double first;
+  double second;
+};
+
+template <simd::Target>
+struct Scores {
+  // One row's scores, from the weighted sums of its columns.
+  static void contrast(Contrast contrast, GroupSizes sizes, const double* sums, const double* ends,
+                       double* scores);
+
+  static double dot(std::span<const double> x, const double* y);
+
+  // The dot products of x with 32 vectors, which are laid out as the weights of a tile are.
+  static void products(std::span<const double> x, const double* tile, double* scores);
+};
+
+}  // namespace randcore::resampling

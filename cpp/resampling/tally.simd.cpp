@@ -1,0 +1,57 @@
+#include "resampling/tally.hpp"
+
+#include <bit>
+#include <limits>
+
+#include "simd/batch.hpp"
+
+namespace randcore::resampling {
+namespace {
+
+using Doubles = simd::Batch<double>;
+
+// One tail, as the upper tail of the scores times `sign`. Rows come least extreme first.
+class Tail {
+ public:
+  Tail(double sign, std::size_t lanes) : sign_(sign), used_((std::uint64_t{1} << lanes) - 1) {
+    std::ranges::fill(maxima_, Doubles(-std::numeric_limits<double>::infinity()));
+  }
+
+  XSIMD_INLINE void add(const double* scores, double limit, std::int64_t& own,
+                        std::int64_t& adjusted) {
+    std::uint64_t own_bits = 0;
+    std::uint64_t adjusted_bits = 0;
+    for (std::size_t v = 0; v < std::size(maxima_); ++v) {
+      const Doubles score = sign_ * Doubles::load_unaligned(scores + v * Doubles::size);
+      maxima_[v] = xsimd::max(maxima_[v], score);
+      own_bits |= (score >= sign_ * limit).mask() << (v * Doubles::size);
+      adjusted_bits |= (maxima_[v] >= sign_ * limit).mask() << (v * Doubles::size);
+    }
+    own += std::popcount(own_bits & used_);
+    adjusted += std::popcount(adjusted_bits & used_);
+  }
+
+ private:
+  Doubles maxima_[kTile / Doubles::size];
+  double sign_;
+  std::uint64_t used_;
+};
+
+}  // namespace
+
+template <simd::Target T>
+void Tally<T>::add(std::span<const double> scores, std::size_t lanes, std::span<const Ties> ties,
+                   std::span<TailCounts> counts) {
+  Tail upper(1, lanes);
+  for (std::size_t row = 0; row < ties.size(); ++row) {
+    upper.add(&scores[row * kTile], ties[row].low, counts[row].above, counts[row].maximum_above);
+  }
+  Tail lower(-1, lanes);
+  for (std::size_t row = ties.size(); row-- > 0;) {
+    lower.add(&scores[row * kTile], ties[row].high, counts[row].below, counts[row].minimum_below);
+  }
+}
+
+template struct Tally<simd::kTarget>;
+
+}  // namespace randcore::resampling

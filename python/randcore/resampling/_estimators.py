@@ -1,0 +1,227 @@
+"""Statistics made ready for a bootstrap. Each gives arrays with a row for each gene."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from randcore import _core, jobs
+from randcore.random import Generator, engine_of
+from randcore.resampling._function import BATCH_VALUES, UserStatistic, tie_tolerance
+from randcore.resampling._samples import EPSILON, Floats, Samples
+
+_TILE = _core.resampling.TILE
+_MOST_JACKKNIFE_CALLS = 10_000
+
+
+class Estimator(Protocol):
+    """What the bootstrap needs of a statistic."""
+
+    observed: Floats
+    per_stream: int  # How many resamples one random stream gives.
+    seconds: float  # Roughly, for one resample; 0 keeps a user's function on one thread.
+
+    def resample(self, generator: Generator, count: int) -> Floats:
+        """Return the statistic of `count` resamples, with NaN where it is undefined."""
+
+    def jackknife(self, streams: jobs.Streams, workers: jobs.Workers) -> list[Floats]:
+        """Return the statistic without each value in turn, for each independent sample."""
+
+    def tolerance(self, resampled: Floats) -> Floats:
+        """Return how far from the observed statistic a value differs only by rounding."""
+
+
+def estimator_of(statistic: str | UserStatistic, samples: Samples, paired: bool) -> Estimator:
+    """Return the estimator for a name or a user's function."""
+    if not isinstance(statistic, str):
+        return _Function(statistic, samples, paired)
+    arrays = samples.arrays
+    error = 4 * samples.epsilon * sum(np.abs(array).max(axis=1) for array in arrays)
+    if paired and len(arrays) == 2 and statistic in ("mean", "median", "t"):
+        arrays = (arrays[0] - arrays[1],)
+    if statistic == "median":
+        return _Median(arrays, np.asarray(error))
+    return _Moments(statistic, arrays, paired, np.asarray(error))
+
+
+def _difference(values: Sequence[Floats]) -> Floats:
+    return values[0] - values[1] if len(values) == 2 else values[0]
+
+
+class _Moments:
+    """Statistics that follow from sums of the values, of their squares and of their products."""
+
+    def __init__(self, name: str, arrays: Sequence[Floats], paired: bool, error: Floats) -> None:
+        self.name, self.paired, self.error = name, paired and len(arrays) == 2, error
+        # About a middle value, a resample that misses the outliers keeps its precision.
+        self.centres = [np.partition(a, a.shape[1] // 2)[:, a.shape[1] // 2, None] for a in arrays]
+        centred = [array - centre for array, centre in zip(arrays, self.centres, strict=True)]
+        columns = [[values] if name == "mean" else [values, values**2] for values in centred]
+        if self.paired:
+            products = [centred[0] * centred[1]] if name == "correlation" else []
+            columns = [list(np.broadcast_arrays(*columns[0], *columns[1], *products))]
+        self.columns = [np.stack(group, axis=1) for group in columns]
+        self.sizes = [group.shape[2] for group in self.columns]
+        self.totals = [group.sum(axis=2, keepdims=True) for group in self.columns]
+        self.observed = self._from_sums(self.totals, self.sizes)[:, 0]
+        self.per_stream = _TILE * min(max(2**18 // sum(self.sizes), 1), 2**11)
+        self.seconds = 1e-10 * sum(group.size for group in self.columns)
+
+    def resample(self, generator: Generator, count: int) -> Floats:
+        with engine_of(generator) as engine:
+            sums = [_core.resampling.bootstrap_sums(engine, group, count) for group in self.columns]
+        return self._from_sums(sums, self.sizes)
+
+    def jackknife(self, streams: jobs.Streams, workers: jobs.Workers) -> list[Floats]:
+        results = []
+        for index, group in enumerate(self.columns):
+            sums, sizes = self.totals.copy(), self.sizes.copy()
+            sums[index] = sums[index] - group
+            sizes[index] -= 1
+            results.append(self._from_sums(sums, sizes))
+        return results
+
+    def tolerance(self, resampled: Floats) -> Floats:
+        return self.error if self.name == "mean" else 1e-12 * np.abs(self.observed)
+
+    def _from_sums(self, sums: Sequence[Floats], sizes: Sequence[int]) -> Floats:
+        if self.paired:
+            products = sums[0][:, 4:]
+            sums, sizes = [sums[0][:, :2], sums[0][:, 2:4]], [sizes[0]] * 2
+        shifts = [group[:, 0] / size for group, size in zip(sums, sizes, strict=True)]
+        if self.name in ("mean", "t"):
+            mean = _difference(shifts) + _difference(self.centres)
+        if self.name == "mean":
+            return mean
+        with np.errstate(divide="ignore", invalid="ignore"):
+            variances = list(map(_variance, sums, shifts, sizes))
+            if self.name == "variance":
+                return _difference(variances)
+            if self.name == "t":
+                error = np.sqrt(sum(map(np.divide, variances, sizes)))
+                return np.where(error > 0, mean / error, np.nan)
+            covariance = (products[:, 0] - sums[0][:, 0] * shifts[1]) / (sizes[0] - 1)
+            scale = np.sqrt(variances[0]) * np.sqrt(variances[1])
+            return np.where(scale > 0, covariance / scale, np.nan).clip(-1, 1)
+
+
+def _variance(sums: Floats, mean: Floats, size: int) -> Floats:
+    squares = sums[:, 1] - sums[:, 0] * mean
+    squares[squares < 8 * EPSILON * sums[:, 1]] = 0  # All the values are equal.
+    return squares / (size - 1)
+
+
+class _Median:
+    """A resample's median, without the resample.
+
+    The k-th smallest of n uniform places among the sorted values is floor(n U), where U is the k-th
+    smallest of n uniforms and so has a Beta(k, n + 1 - k) distribution. That takes O(1) time.
+    """
+
+    per_stream = 1 << 16
+
+    def __init__(self, arrays: Sequence[Floats], error: Floats) -> None:
+        self.ordered, self.error = [np.sort(array) for array in arrays], error
+        self.medians = [
+            _middle(row, (row.shape[1] - 1) // 2, row.shape[1] // 2)[:, None]
+            for row in self.ordered
+        ]
+        self.observed = _difference(self.medians)[:, 0]
+        self.seconds = 1e-8 * len(self.observed)
+
+    def resample(self, generator: Generator, count: int) -> Floats:
+        medians = []
+        for values in self.ordered:
+            size = values.shape[1]
+            rank = (size + 1) // 2
+            lower = upper = size * generator.beta(rank, size + 1 - rank, count)
+            if size % 2 == 0:  # The next is the least of the size - rank uniforms above it.
+                upper = size - (size - lower) * np.exp(-generator.exponential(1 / rank, count))
+            medians.append(_middle(values, lower.astype(np.intp), upper.astype(np.intp)))
+        return _difference(medians)
+
+    def jackknife(self, streams: jobs.Streams, workers: jobs.Workers) -> list[Floats]:
+        results = []
+        for index, values in enumerate(self.ordered):
+            left_out = np.arange(size := values.shape[1])
+            lower, upper = (
+                place + (left_out <= place) for place in ((size - 2) // 2, (size - 1) // 2)
+            )
+            medians = self.medians.copy()
+            medians[index] = _middle(values, lower, upper)
+            results.append(_difference(medians))
+        return results
+
+    def tolerance(self, resampled: Floats) -> Floats:
+        return self.error
+
+
+def _middle(ordered: Floats, lower: int | NDArray[Any], upper: int | NDArray[Any]) -> Floats:
+    return (ordered.take(lower, axis=1, mode="clip") + ordered.take(upper, axis=1, mode="clip")) / 2
+
+
+class _Function:
+    """A user's function."""
+
+    seconds = 0.0
+    per_stream = 128
+
+    def __init__(self, statistic: UserStatistic, samples: Samples, paired: bool) -> None:
+        self.statistic, self.arrays, self.epsilon = statistic, samples.arrays, samples.epsilon
+        self.observed = statistic.of_data(self.arrays)
+        indices = range(len(self.arrays))
+        self.groups = [tuple(indices)] if paired else [(index,) for index in indices]
+
+    def resample(self, generator: Generator, count: int) -> Floats:
+        sizes = [self.arrays[group[0]].shape[1] for group in self.groups]
+        values = []
+        for batch in jobs.split(count, max(1, BATCH_VALUES // sum(sizes))):
+            places = [generator.integers(size, size=(len(batch), size)) for size in sizes]
+            chosen = {
+                index: at for group, at in zip(self.groups, places, strict=True) for index in group
+            }
+            values.append(self._at([chosen[index] for index in range(len(self.arrays))]))
+        return np.concatenate(values, axis=1)
+
+    def _at(self, places: Sequence[NDArray[Any]]) -> Floats:
+        """Return the statistic at each row of `places`, taking as many of those as fit at once."""
+        step = max(1, BATCH_VALUES // sum(array.size for array in self.arrays))
+        batches = (
+            [
+                array.take(at[i : i + step], axis=1)
+                for array, at in zip(self.arrays, places, strict=True)
+            ]
+            for i in range(0, len(places[0]), step)
+        )
+        return np.concatenate([self.statistic(batch) for batch in batches], axis=1)
+
+    def jackknife(self, streams: jobs.Streams, workers: jobs.Workers) -> list[Floats]:
+        # A large sample is left out in random parts, which keeps the time linear in its size.
+        results = []
+        for group in self.groups:
+            parts = min(self.arrays[group[0]].shape[1], _MOST_JACKKNIFE_CALLS)
+            pieces = jobs.split(parts, self.per_stream)
+            task = partial(self._without, group, parts, streams)
+            values = jobs.run(task, pieces, workers=workers, seconds=0, label="jackknife")
+            results.append(np.concatenate(values, axis=1))
+        return results
+
+    def _without(
+        self, group: Sequence[int], parts: int, streams: jobs.Streams, piece: range
+    ) -> Floats:
+        size = self.arrays[group[0]].shape[1]
+        part_of = np.arange(size) if size == parts else streams[2**32].permutation(size) % parts
+        values = []
+        for part in piece:
+            kept = part_of != part
+            stacks = [
+                array[:, kept] if index in group else array.copy()
+                for index, array in enumerate(self.arrays)
+            ]
+            values.append(self.statistic(stacks))
+        return np.stack(values, axis=1)
+
+    def tolerance(self, resampled: Floats) -> Floats:
+        return tie_tolerance(self.observed, resampled[:, :32], self.epsilon)

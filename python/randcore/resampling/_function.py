@@ -1,0 +1,117 @@
+"""A user's own statistic, applied to batches of resamples."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from randcore import jobs
+from randcore.resampling._samples import Floats
+
+# The values in one batch of resamples: few enough to stay in the cache.
+BATCH_VALUES = 1 << 17
+
+
+@dataclass(frozen=True)
+class UserStatistic:
+    """A function of samples, which is `vectorized` if it takes stacks of them and ``axis=-1``."""
+
+    function: Callable[..., Any]
+    vectorized: bool
+
+    @classmethod
+    def checked(cls, function: Any, vectorized: bool | None, samples: int) -> "UserStatistic":
+        """Wrap `function`, which by default is vectorised if it has an `axis` parameter."""
+        if not callable(function):
+            raise TypeError(f"statistic is {function!r:.60}, but must be a name or a function")
+        try:
+            parameters = list(inspect.signature(function).parameters)
+        except (TypeError, ValueError):  # Some built-in functions have no signature.
+            parameters = []
+        if "axis" in parameters[:samples]:
+            name = describe(function)
+            raise TypeError(
+                f"statistic is {name}, which takes one sample, but there are {samples}; write "
+                f"lambda x, y, axis: {name}(x, axis=axis) - {name}(y, axis=axis)"
+            )
+        return cls(function, "axis" in parameters if vectorized is None else bool(vectorized))
+
+    def __call__(self, stacks: Sequence[Floats]) -> Floats:
+        """Return the statistic of each vector along the last axis of `stacks`."""
+        shape = np.broadcast_shapes(*(stack.shape[:-1] for stack in stacks))
+        # The function may sort or overwrite what it gets, so that is never shared.
+        flat = [
+            np.require(
+                stack
+                if stack.shape[:-1] == shape
+                else np.broadcast_to(stack, (*shape, stack.shape[-1])),
+                requirements=("C", "W"),
+            ).reshape(-1, stack.shape[-1])
+            for stack in stacks
+        ]
+        if self.vectorized:
+            jobs.checkpoint()
+            values = _statistic_of(self.function(*flat, axis=-1))
+        else:
+            values = []
+            for vectors in zip(*flat, strict=True):
+                jobs.checkpoint()
+                values.append(_statistic_of(self.function(*vectors)))
+        return numbers("statistic", values, len(flat[0])).reshape(shape)
+
+    def of_data(self, arrays: Sequence[Floats]) -> Floats:
+        """Return the statistic of each row of the user's data, which it leaves as it was."""
+        return self([array.copy() for array in arrays])
+
+
+def _statistic_of(result: Any) -> Any:
+    """Accept the results of SciPy's tests, such as `ttest_ind`."""
+    return getattr(result, "statistic", result)
+
+
+def numbers(source: str, values: Any, count: int) -> Floats:
+    """Return what the function `source` gave, which must be `count` real numbers."""
+    array = np.asarray(values)
+    if array.shape != (count,) or array.dtype.kind not in "biuf":
+        shown = values[0] if isinstance(values, list) else values
+        raise TypeError(
+            f"{source} returned {shown!r:.60}, but must return one real number for each resample"
+        )
+    return array.astype(np.float64)
+
+
+def describe(statistic: Any, samples: int = 1, paired: bool = False) -> str:
+    """Say in a summary what a named statistic or a function is."""
+    if not isinstance(statistic, str):
+        name = getattr(statistic, "__name__", "<lambda>")
+        return "statistic" if name == "<lambda>" else str(name)
+    if samples == 1 or statistic in ("t", "correlation"):
+        return statistic
+    if paired and statistic != "variance":
+        return f"{statistic} of x - y"
+    return f"{statistic} of x - {statistic} of y"
+
+
+def undefined_for_data(statistic: Any, value: float) -> ValueError:
+    """Return the error for a statistic that gave `value`, which is not finite."""
+    if isinstance(statistic, str):
+        return ValueError(f"statistic is {statistic!r}, which is undefined: the data does not vary")
+    shown = "NaN" if np.isnan(value) else value
+    return ValueError(f"statistic returned {shown} for the data, but must return a finite number")
+
+
+def tie_tolerance(observed: Floats, resampled: Floats, epsilon: float) -> Floats:
+    """Return how far from `observed` a value of an unknown statistic still ties with it.
+
+    Rounding error follows the size of the statistic or, where that is a small difference, of terms
+    that cannot be seen from here. So the tolerance also covers a sliver of the resampled spread,
+    too thin to hold any noticeable probability.
+    """
+    with np.errstate(invalid="ignore"):
+        distances = np.abs(resampled - observed[:, None])
+    distances = np.sort(np.where(np.isfinite(distances), distances, 0), axis=1)
+    spread = distances[:, distances.shape[1] * 9 // 10]
+    size = np.where(np.isfinite(observed), np.abs(observed), 0)
+    return np.maximum(16 * epsilon * size + 1e-13 * size, max(1e-8, 100 * epsilon) * spread)

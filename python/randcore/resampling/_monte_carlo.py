@@ -1,0 +1,158 @@
+"""Repeating a user's simulation, and testing against it."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from randcore import _checks, jobs
+from randcore.random import Generator, RngLike
+from randcore.resampling import _p_values
+from randcore.resampling._function import numbers, tie_tolerance
+from randcore.resampling._samples import EPSILON, MOST_RESAMPLES
+from randcore.resampling.results import ResamplingTest
+
+_MOST_PIECES = 256
+
+
+def replicate(
+    function: Callable[[Generator], Any],
+    n: int,
+    rng: RngLike = None,
+    *,
+    workers: jobs.Workers = None,
+) -> Any:
+    """Call ``function(rng)`` n times, with independent random numbers each time.
+
+    Parameters
+    ----------
+    function : callable
+        It must draw only from the `Generator` that it is given. For a process pool, it must be
+        defined at the top level of a module.
+    n : int
+    rng : seed or generator, optional
+    workers : int or concurrent.futures.Executor, optional
+        By default, one thread. The results are the same with any workers.
+
+    Returns
+    -------
+    ndarray or list
+        An array with a row for each call, if they all return numbers, or arrays or tuples of
+        numbers of one shape. Otherwise a list.
+
+    Examples
+    --------
+    >>> def highest_of_three_dice(rng):
+    ...     return rng.roll(6, size=3).max()
+    >>> highest = rc.replicate(highest_of_three_dice, 10_000, rng=1)
+    >>> round(float(highest.mean()), 1)
+    5.0
+    """
+    n = _checks.integer("n", n, 0, MOST_RESAMPLES)
+    results = _repeat("function", function, n, rng, workers)
+    kinds = set(map(type, results))
+    if all(
+        kind in (tuple, list, np.ndarray) or issubclass(kind, Number | np.bool_) for kind in kinds
+    ):
+        try:
+            array = np.array(results)
+        except ValueError:  # Their shapes differ.
+            return results
+        if array.dtype.kind in "biufc":
+            return array
+    return results
+
+
+def monte_carlo_test(
+    observed: float,
+    simulate: Callable[[Generator], float],
+    n_resamples: int = 9999,
+    rng: RngLike = None,
+    *,
+    alternative: str = "two-sided",
+    workers: jobs.Workers = None,
+) -> ResamplingTest:
+    """Test an observed statistic against simulations of the null hypothesis.
+
+    A tail's p-value is (b + 1) / (n + 1), where b of the n simulated values are at least as
+    extreme as `observed`. A two-sided p-value is twice the smaller tail's.
+
+    Parameters
+    ----------
+    observed : float
+    simulate : callable
+        ``simulate(rng)`` makes one data set under the null hypothesis, and returns its statistic.
+    n_resamples : int
+    rng : seed or generator, optional
+    alternative : {"two-sided", "greater", "less"}
+        Use "greater" for a statistic that only grows with the evidence, such as chi-square.
+    workers : int or concurrent.futures.Executor, optional
+        As for `replicate`.
+
+    Examples
+    --------
+    >>> def heads(rng):
+    ...     return (rng.random(100) < 0.5).sum()
+    >>> rc.monte_carlo_test(75, heads, rng=1, alternative="greater").p_value
+    0.0001
+    """
+    value = _checks.floats("observed", observed)
+    if value.ndim:
+        raise ValueError(f"observed has shape {value.shape}, but must be the data's one statistic")
+    if observed is None or math.isnan(value):
+        raise ValueError(f"observed is {observed}, but must be a number")
+    count = _checks.integer("n_resamples", n_resamples, 1, MOST_RESAMPLES)
+    _checks.one_of("alternative", alternative, _p_values.ALTERNATIVES)
+    results = _repeat("simulate", simulate, count, rng, workers)
+    null = numbers("simulate", results, count)
+    if (missing := np.count_nonzero(np.isnan(null))) > 0:
+        raise ValueError(
+            f"simulate returned NaN {missing} times in {count}, but must return a number"
+        )
+    coarse = np.float32 in (type(observed), type(results[0]))
+    epsilon = float(np.finfo(np.float32).eps) if coarse else EPSILON
+    (tolerance,) = tie_tolerance(value[None], null[None], epsilon)
+    below = np.count_nonzero(null <= value + tolerance)
+    above = np.count_nonzero(null >= value - tolerance)
+    p_value = float(_p_values.from_counts(below, above, count, False, alternative))
+    return ResamplingTest(
+        statistic=float(value),
+        p_value=p_value,
+        adjusted_p_value=p_value,
+        smallest_p_value=_p_values.smallest(count, False, alternative),
+        null_distribution=null,
+        n_resamples=count,
+        exact=False,
+        alternative=alternative,
+        test="Monte Carlo test",
+        statistic_name="statistic",
+    )
+
+
+def _repeat(argument: str, function: Any, n: int, rng: RngLike, workers: jobs.Workers) -> list[Any]:
+    if not callable(function):
+        raise TypeError(f"{argument} is {function!r:.60}, but must be a function of one generator")
+    pieces = jobs.split(n, max(1, math.ceil(n / _MOST_PIECES)))
+    parts = jobs.run(
+        partial(_repeat_piece, function, jobs.Streams(rng)),
+        enumerate(map(len, pieces)),
+        workers=workers,
+        seconds=0,
+        sizes=map(len, pieces),
+        label="simulating",
+        unit="runs",
+    )
+    return [result for part in parts for result in part]
+
+
+def _repeat_piece(function: Any, streams: jobs.Streams, piece: tuple[int, int]) -> list[Any]:
+    index, count = piece
+    generator = streams[index]
+    results = []
+    for _ in range(count):
+        results.append(function(generator))
+        jobs.checkpoint(1)
+    return results
