@@ -10,21 +10,11 @@
 namespace randcore::simulate {
 namespace {
 
-// Comparisons, unlike a table, compile to vector code.
-constexpr std::uint8_t letter_of(std::uint8_t code) {
-  return static_cast<std::uint8_t>('A' + (code > 0 ? 'C' - 'A' : 0) + (code > 1 ? 'G' - 'C' : 0) +
-                                   (code > 2 ? 'T' - 'G' : 0) + (code > 3 ? 'N' - 'T' : 0));
-}
-
 void copy_read(const std::uint8_t* codes, bool minus, std::span<std::uint8_t> read) {
-  if (!minus) {
-    std::transform(codes, codes + read.size(), read.begin(), letter_of);
-    return;
-  }
-  std::transform(codes, codes + read.size(), read.begin(), [](std::uint8_t code) {
-    return letter_of(static_cast<std::uint8_t>(3 - code));  // N's code wraps to 255.
-  });
-  std::ranges::reverse(read);
+  const char* letters = minus ? "TGCAN" : "ACGTN";
+  const std::ptrdiff_t step = minus ? -1 : 1;
+  const std::uint8_t* first = minus ? codes + read.size() - 1 : codes;
+  for (std::ptrdiff_t i = 0; i < std::ssize(read); ++i) read[i] = letters[first[i * step]];
 }
 
 // Candidates come at the highest rate, and each is kept in proportion to the rate at its place.
@@ -32,7 +22,7 @@ void add_errors(random::Engine& engine, std::span<const double> rates, std::span
                 std::span<std::uint8_t> letters) {
   const double highest = std::ranges::max(rates);
   if (highest == 0) return;
-  const double mean_gap = std::min(-1 / std::log1p(-highest), 1e300);
+  random::Parameter mean_gap(std::min(-1 / std::log1p(-highest), 1e300));
   double gaps[random::kBatch];
   double levels[random::kBatch];
   for (std::size_t place = 0;;) {

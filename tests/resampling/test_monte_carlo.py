@@ -52,7 +52,7 @@ def test_p_values_are_uniform_under_the_null():
     rng = rc.default_rng(1)
     p_values = [
         rc.monte_carlo_test(rng.random(), uniform, 9, rng, alternative="less").p_value
-        for _ in range(1000)
+        for _ in range(3000)
     ]
     values, counts = np.unique(p_values, return_counts=True)
     np.testing.assert_allclose(values, np.arange(1, 11) / 10)

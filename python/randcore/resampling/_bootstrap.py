@@ -22,7 +22,7 @@ from randcore.resampling._samples import (
 )
 from randcore.resampling.results import BootstrapResult, Interval
 
-_RESAMPLES_A_BLOCK = 1 << 19
+_RESAMPLES_A_BLOCK = 1 << 18
 _MOST_UNDEFINED = 0.1
 
 
@@ -67,10 +67,10 @@ def bootstrap(
 
     Examples
     --------
-    >>> counts = [0, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 7, 12]
+    >>> counts = [0, 1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 7, 12]
     >>> result = rc.bootstrap(counts, "median", rng=1)
     >>> result.statistic, result.interval
-    (2.0, Interval(low=2.0, high=4.0))
+    (3.0, Interval(low=2.0, high=4.0))
     """
     samples = as_samples(_named(x), axis)
     method = _checks.one_of("method", str(method).lower(), ("bca", "percentile"))

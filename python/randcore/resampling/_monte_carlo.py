@@ -48,8 +48,8 @@ def replicate(
     >>> def highest_of_three_dice(rng):
     ...     return rng.roll(6, size=3).max()
     >>> highest = rc.replicate(highest_of_three_dice, 10_000, rng=1)
-    >>> round(float(highest.mean()), 1)
-    5.0
+    >>> round(float(np.mean(highest == 6)), 1)  # 1 - (5/6)^3
+    0.4
     """
     n = _checks.integer("n", n, 0, MOST_RESAMPLES)
     results = _repeat("function", function, n, rng, workers)

@@ -174,7 +174,7 @@ def _run(
     compiled = isinstance(prepared.scorer, Scorer)
     while len(rows):
         values = len(rows) * design.size * (8 if isinstance(design, Matchings) else 1)
-        least = design.per_stream * _SCORES_A_SKIP // len(rows) if compiled else 1
+        least = min(count, design.per_stream) * _SCORES_A_SKIP // len(rows) if compiled else 1
         pieces = _pieces(count, design.per_stream, least)
         ties = prepared.score[rows, None] + prepared.tolerance[rows, None] * (-1, 1)
         task = partial(_tally, prepared.scorer.select(rows), design, streams, ties, single)
