@@ -73,7 +73,7 @@ def hits(workers):
     motifs = [
         rc.Motif(matrix) for matrix in np.random.default_rng(1).dirichlet([0.3] * 4, (40, 10))
     ]
-    return np.asarray(rc.scan(motifs, ["".join(DNA) * 60] * 2, workers=workers))
+    return np.asarray(rc.scan(motifs, ["".join(DNA) * 200] * 2, workers=workers))
 
 
 JOBS = {

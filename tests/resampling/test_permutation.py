@@ -318,6 +318,11 @@ MATRIX = normals(3, 4)
         ((MATRIX, MATRIX[0]), {"axis": 1}, "y must be a matrix too"),
         ((pd.DataFrame(MATRIX), pd.DataFrame(MATRIX)[::-1]), {"axis": 1}, "same order"),
         (([1, 2], [1, 2, 3]), {"paired": True}, "2 and 3 values"),
+        (
+            (pd.DataFrame(MATRIX), pd.Series(MATRIX[0])[::-1], "correlation"),
+            {"axis": 1},
+            "align them",
+        ),
         (([1], [1, 2], "t"), {}, "at least 2 values, but x has 1"),
         (([1, 1], [1, 1], "t"), {}, "does not vary"),
         (([1, 2], [1, 1], "correlation"), {}, "does not vary"),

@@ -1,6 +1,6 @@
 """The data of a test or a bootstrap, checked and laid out with a row for each gene."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,6 +13,7 @@ Floats: TypeAlias = NDArray[np.float64]
 NAMED_STATISTICS = ("mean", "median", "variance", "t", "correlation")
 MOST_RESAMPLES = 10**8
 EPSILON = float(np.finfo(np.float64).eps)
+_MOST_VALUES = 10**8
 _LARGEST = 1e75  # The variance of a variance must not overflow.
 
 
@@ -24,6 +25,7 @@ class Samples(NamedTuple):
     rows: int
     single: bool
     labels: Any  # A DataFrame's names for the rows.
+    misaligned: bool  # Whether pandas gives the samples' values the same names in another order.
     epsilon: float  # The relative rounding error of the values as they were given.
 
     @property
@@ -43,11 +45,16 @@ class Samples(NamedTuple):
                 raise ValueError(f"{purpose} needs at least {least} values, but {name} has {size}")
 
     def require_pairs(self) -> None:
-        """Raise unless the samples are equally long."""
+        """Raise unless the samples are equally long, and in the same order."""
         if len(set(self.sizes)) > 1:
             raise ValueError(
                 f"{' and '.join(self.names)} have {' and '.join(map(str, self.sizes))} values, "
                 "but must be equally long to be paired or correlated"
+            )
+        if self.misaligned:
+            raise ValueError(
+                "x and y name their values in different orders; align them first, as with "
+                "y.loc[x.index], or pair them by position with y.to_numpy()"
             )
 
 
@@ -80,8 +87,19 @@ def as_samples(given: Mapping[str, Any], axis: int | None) -> Samples:
             "axis is the one along which a gene's values lie"
         )
     return Samples(
-        tuple(arrays), tuple(given), max(map(len, arrays)), not row_counts, labels, epsilon
+        arrays=tuple(arrays),
+        names=tuple(given),
+        rows=max(map(len, arrays)),
+        single=not row_counts,
+        labels=labels,
+        misaligned=_misaligned(given.values(), axis or 0),
+        epsilon=epsilon,
     )
+
+
+def _misaligned(samples: Iterable[Any], axis: int) -> bool:
+    names = [sample.axes[axis % sample.ndim] for sample in samples if hasattr(sample, "axes")]
+    return len(names) == 2 and not names[0].equals(names[1]) and set(names[0]) == set(names[1])
 
 
 def _checked(name: str, sample: Any, axis: int | None) -> Floats:
@@ -95,6 +113,8 @@ def _checked(name: str, sample: Any, axis: int | None) -> Floats:
             f"{name} is a matrix of shape {array.shape}; give axis=1 to treat each row by itself, "
             "or axis=0 for each column"
         )
+    if (size := array.shape[(axis or 0) % array.ndim]) > _MOST_VALUES:
+        raise ValueError(f"{name} has {size:,} values, but may have at most {_MOST_VALUES:,}")
     if not np.abs(array).max() <= _LARGEST:
         _checks.require(name, array, np.isfinite(array), "finite: remove missing values first")
         _checks.require(name, array, abs(array) <= _LARGEST, f"within ±{_LARGEST:g}: rescale it")
