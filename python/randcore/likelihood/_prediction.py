@@ -1,0 +1,104 @@
+"""What a fitted family says about a value that has not been seen yet."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from randcore import _checks
+from randcore.likelihood._columns import Column, plain
+from randcore.likelihood.families._base import Cdf
+
+if TYPE_CHECKING:
+    from randcore.likelihood._result import Fit
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """The distribution of one new value, allowing for the error of the estimates.
+
+    Attributes
+    ----------
+    mean : float or ndarray
+        The expected value at the estimates, with one for each row of a matrix.
+
+    Examples
+    --------
+    >>> heads = rc.fit("HTHHTHHHTH", "bernoulli").predict(trials=50)
+    >>> heads.mean, heads.interval(0.95)
+    (35.0, (18.0, 47.0))
+    """
+
+    mean: Column
+    _fit: "Fit" = field(repr=False)
+    _size: Column = field(repr=False)
+
+    def interval(self, level: float = 0.95) -> tuple[Column, Column]:
+        """Return the range that holds a new value with probability `level`, both ends included."""
+        tail = (1 - probability("level", level)) / 2
+        return self.quantile(tail), self.quantile(1 - tail)
+
+    @np.errstate(all="ignore")
+    def quantile(self, q: float) -> Column:
+        """Return the least value that a new one does not exceed with probability `q`."""
+        q, support = probability("q", q), self._fit._family().support
+        start = np.full(np.shape(self.mean), support.low if support.low >= 0 else -np.inf)
+        search = _least_whole if support.whole else _least_real
+        found = search(lambda x: ~(self._cdf(x) < q), start)
+        known = ~np.isnan(self._cdf(found)) & np.transpose(
+            np.full(found.T.shape, self._fit.converged)
+        )
+        return plain(np.where(known, found + 0.0, np.nan))
+
+    @cached_property
+    def _cdf(self) -> Cdf:
+        family, solution, fixed = self._fit._family(), self._fit._solution, self._fit._fixed
+        if family.free_count(fixed):
+            return family.predictive(solution, fixed, self._size)
+        cdf: Cdf = family.distribution(solution.values, self._size).cdf
+        return cdf
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Prediction, (self.mean, self._fit, self._size)
+
+    def __repr__(self) -> str:
+        if np.ndim(self.mean):
+            return f"Prediction(mean={np.array2string(self.mean, precision=4, threshold=20)})"
+        low, high = self.interval()
+        return f"Prediction: mean {self.mean:.6g}, 95% interval {low:.6g} to {high:.6g}"
+
+
+def probability(name: str, value: Any) -> float:
+    """Return `value`, which must be one number strictly between 0 and 1."""
+    number = _checks.floats(name, value)
+    if number.ndim or not 0 < number < 1:
+        raise ValueError(f"{name} is {value!r}, but must be a number between 0 and 1")
+    return float(number)
+
+
+def _least_whole(reached: Cdf, start: Any) -> Any:
+    """Find the least whole number that is `reached`, by doubling and then halving."""
+    below, above = start - 1, start
+    while (short := ~reached(above) & (above < 2**52)).any():
+        below, above = np.where(short, above, below), np.where(short, 2 * above + 1, above)
+    while (above - below > 1).any():
+        middle = np.ceil((below + above) / 2)
+        enough = reached(middle)
+        below, above = np.where(enough, below, middle), np.where(enough, middle, above)
+    return above
+
+
+def _least_real(reached: Cdf, start: Any) -> Any:
+    """Find the least float that is `reached`, by halving the list of all floats."""
+
+    def ranked(rank: Any) -> Any:
+        return np.copysign(np.asarray(abs(rank)).view(np.float64), rank)
+
+    top = np.float64(np.inf).view(np.int64)
+    below, above = np.where(start < 0, -top, 0), np.full(start.shape, top)
+    for _ in range(64):
+        middle = (below >> 1) + (above >> 1) + ((below | above) & 1)
+        enough = reached(ranked(middle))
+        below, above = np.where(enough, below, middle), np.where(enough, middle, above)
+    return ranked(above)

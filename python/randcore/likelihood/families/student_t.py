@@ -1,0 +1,99 @@
+"""Student's t distribution, with a location and a scale."""
+
+import math
+from collections.abc import Sequence
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from randcore import _core
+from randcore.likelihood._columns import Column, Columns, plain, positive, where
+from randcore.likelihood._model import Fixed, Parameter, Solution
+from randcore.likelihood._sample import Sample
+from randcore.likelihood.families._base import REAL
+from randcore.likelihood.families._iterative import Iterative
+from randcore.likelihood.families.normal import Normal
+
+
+class StudentT(Iterative):
+    """mu + sigma t. The search is in 1 / df, where the normal distribution is the point 0.
+
+    The likelihood grows without limit as sigma and df go to 0 with mu on a value. A search that
+    goes there never converges, so it loses to any true maximum.
+    """
+
+    name = "student_t"
+    parameters = (Parameter("df", reciprocal=True), Parameter("mu", -math.inf), Parameter("sigma"))
+    support = REAL
+    special_cases = MappingProxyType({"normal": {"df": math.inf}})
+    offsets = (0.5, math.nan, 0.0)
+
+    def needs_spread(self, fixed: Fixed) -> bool:
+        """Tell whether mu and sigma are both free, as fixing df does not help."""
+        return 1 not in fixed and 2 not in fixed
+
+    def prepare(self) -> None:
+        """Find a robust centre and spread, and the ordinary ones."""
+        normal = Normal(self.sample)
+        normal.prepare()
+        self.centre, self.spread = normal.centre, normal.variance**0.5
+        lower, self.median, upper = _quartiles(self.sample)
+        self.half_range = where(upper > lower, (upper - lower) / 2, self.spread) + 0 * self.spread
+
+    def starts(self, fixed: Fixed) -> Sequence[Columns]:
+        """Start from the Cauchy and from the normal distribution, as each may be near a maximum."""
+        if 2 in fixed:
+            return (1.0, self.median, fixed[2]), (0.0, self.centre, fixed[2])
+        shift = fixed.get(1, self.centre) - self.centre
+        return (
+            (1.0, self.median, self.half_range + abs(fixed.get(1, self.median) - self.median)),
+            (0.0, self.centre, (self.spread * self.spread + shift * shift) ** 0.5),
+        )
+
+    def derivatives(self, inverse_df: Column, mu: Column, sigma: Column) -> Columns:
+        """Pass over the values once."""
+        values, weights = self.sample.values, self.sample.weights
+        return _core.likelihood.student_t(values, weights, None, inverse_df, mu, sigma)
+
+    def solve(self, fixed: Fixed) -> Solution:
+        """Search in 1 / df, and report df."""
+        found = super().solve(fixed | {0: 1 / fixed[0]} if 0 in fixed else fixed)
+        inverse, (with_mu, with_sigma, others) = found.values[0], found.correlations
+        df = fixed.get(0, where(inverse == 0, math.inf, 1 / positive(inverse)))
+        error = found.errors[0] if 0 in fixed else found.errors[0] * df * df
+        return Solution(
+            (df, *found.values[1:]),
+            (error, *found.errors[1:]),
+            found.log_likelihood,
+            found.converged,
+            (-with_mu, -with_sigma, others),
+        )
+
+    def profile(self, solution: Solution, fixed: Fixed) -> Column:
+        """Return infinity at a df so low that only the spike is left."""
+        found = self.solve(fixed)
+        return where(found.converged | (0 not in fixed), found.log_likelihood, math.inf)
+
+    def failure(self, row: int) -> str:
+        """Name the spike."""
+        spike = "the likelihood has no maximum, and only grows as sigma goes to 0: try fixing df"
+        return self.problems.get(row, spike)
+
+    def distribution(self, values: Columns, size: Column) -> Any:
+        """Return Student's t, with a df that is finite so that it can be sampled."""
+        from scipy import stats
+
+        return stats.t(np.minimum(values[0], 1e15), *values[1:])
+
+
+def _quartiles(sample: Sample) -> list[Column]:
+    if sample.weights is not None:
+        weights = np.broadcast_to(sample.weights, sample.values.shape)
+        weights = np.where(weights.any(axis=-1, keepdims=True), weights, 1)
+        levels = [0.25, 0.5, 0.75]
+        found = np.quantile(sample.values, levels, -1, weights=weights, method="inverted_cdf")
+        return [plain(quartile) for quartile in found]
+    ordered = np.sort(sample.values)
+    count = ordered.shape[-1]
+    return [plain(ordered[..., count * quarter // 4]) for quarter in (1, 2, 3)]
