@@ -57,7 +57,7 @@ def peer_calls(model: rc.HMM, implementation: str, column, lengths) -> list[Call
     ]
 
 
-def compare(kind: str, states: int, count: int, length: int, **timing) -> list[object]:
+def compare(kind: str, states: int, count: int, length: int) -> list[object]:
     """Return a row of our nanoseconds a position, each with its ratio to hmmlearn's better time."""
     model = make_model(kind, states)
     whole = model.sample(count * length, rng=1).sequence
@@ -77,10 +77,9 @@ def compare(kind: str, states: int, count: int, length: int, **timing) -> list[o
         trial = race(
             {name: peer_calls(model, name, sample, None)[index] for name in ("scaling", "log")},
             rounds=1,
-            **timing,
         )
         peer = peer_calls(model, min(trial, key=trial.get), codes[:, None], [length] * count)[index]
-        times = race({"ours": call, "peer": peer}, rounds=1 if states > 8 else 3, **timing)
+        times = race({"ours": call, "peer": peer}, rounds=1 if states > 8 else 3)
         seconds = times["ours"] / (ITERATIONS if TASKS[index] == "EM iteration" else 1)
         row.append(f"{seconds / len(whole) * 1e9:.3g} ({times['peer'] / seconds:.1f}x)")
     return row

@@ -41,10 +41,10 @@ class ForwardBackward {
         posteriors_(room(layout, std::min(kBlock, problem.positions()))),
         pacer_(layout.states()) {
     const auto words = Words::worthwhile(problem, layout.stride());
-    if (words && mixes(problem.chain)) {
-      words_.emplace(layout, problem.chain, *words, goal);
+    if (words && WordSteps<Layout>::suits(problem.chain, *words)) {
+      words_ = std::make_unique<WordSteps<Layout>>(layout, problem.chain, *words, goal);
     } else {
-      scaled_.emplace(layout, problem, *evidence_, goal);
+      scaled_ = std::make_unique<ScaledSteps<Layout>>(layout, problem, *evidence_, goal);
     }
   }
 
@@ -55,7 +55,8 @@ class ForwardBackward {
     const auto fast =
         words_ ? sweep(*words_, sequence, consume) : sweep(*scaled_, sequence, consume);
     if (fast) return *fast;
-    if (!logs_) logs_.emplace(layout_.stride(), problem_.chain, *evidence_, goal_);
+    if (!logs_)
+      logs_ = std::make_unique<LogSteps>(layout_.stride(), problem_.chain, *evidence_, goal_);
     if (const auto exact = sweep(*logs_, sequence, consume)) return *exact;
     impossible_ = logs_->impossible();
     return kLogZero;
@@ -109,9 +110,9 @@ class ForwardBackward {
   Problem problem_;
   Goal goal_;
   std::unique_ptr<Evidence> evidence_;
-  std::optional<WordSteps<Layout>> words_;
-  std::optional<ScaledSteps<Layout>> scaled_;
-  std::optional<LogSteps> logs_;
+  std::unique_ptr<WordSteps<Layout>> words_;
+  std::unique_ptr<ScaledSteps<Layout>> scaled_;
+  std::unique_ptr<LogSteps> logs_;
   std::vector<double> memories_;
   Buffer posteriors_;
   Pacer pacer_;

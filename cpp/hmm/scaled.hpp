@@ -34,6 +34,12 @@ constexpr double kBoost = 0x1p256;
 
 inline bool mixes(const Chain& chain) { return std::ranges::min(chain.transitions) >= 1e-30; }
 
+inline bool none_between_zero_and(double limit, std::span<const double> values) {
+  std::uint64_t found = 0;
+  for (const double value : values) found += (value > 0) & (value < limit);
+  return found == 0;
+}
+
 // What scaled steps carry from block to block.
 template <class Layout>
 class Carry {
@@ -134,12 +140,6 @@ class ScaledSteps : public Carry<Layout> {
  private:
   using Lane = typename Layout::Lane;
   using Row = typename Layout::Row;
-
-  static bool none_between_zero_and(double limit, std::span<const double> values) {
-    std::uint64_t found = 0;
-    for (const double value : values) found += (value > 0) & (value < limit);
-    return found == 0;
-  }
 
   double transition(std::size_t from, std::size_t to) const {
     return chain_.transitions[from * chain_.states() + to];

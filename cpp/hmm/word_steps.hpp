@@ -1,4 +1,4 @@
-// The forward and backward steps of ScaledSteps, a word at a time, for a chain that mixes:
+// The forward and backward steps of ScaledSteps, a word at a time:
 //
 //   predicted(after) = predicted(before) M(word),   ratio(before) = M(word) ratio(after)
 //
@@ -27,12 +27,22 @@ inline namespace RANDCORE_TARGET {
 template <class Layout>
 class WordSteps : public Carry<Layout> {
  public:
+  // Unless the chain mixes, no word's entry may be below 1e-150 and above 0.
+  static bool suits(const Chain& chain, const Words& words) {
+    bool in_range = none_between_zero_and(1e-100, chain.start);
+    words.for_letters(chain, [&](Token, std::size_t, std::size_t, double e, double a) {
+      in_range = in_range && (e == 0 || a == 0 || e * a >= 1e-37);
+    });
+    return in_range || mixes(chain);
+  }
+
   WordSteps(Layout layout, const Chain& chain, const Words& words, Goal goal)
       : Carry<Layout>(layout, chain),
         layout_(layout),
         chain_(chain),
         words_(words),
         goal_(goal),
+        mixes_(mixes(chain)),
         matrices_(layout, words.tokens(), 0),
         transposes_(layout, goal == Goal::kLikelihood ? 0 : words.tokens(), 0),
         gradients_(layout, goal == Goal::kStatistics ? words.tokens() : 0, 0),
@@ -65,7 +75,9 @@ class WordSteps : public Carry<Layout> {
     }
     this->predicted_ = std::move(predicted);
     spare_ = std::move(next);
-    return step == tokens.size();
+    if (step < tokens.size()) return false;
+    return mixes_ || (none_between_zero_and(1e-100, {befores, step * layout.stride()}) &&
+                      none_between_zero_and(1e-100, this->memory()));
   }
 
   void backward(const Block& block, double* posteriors) {
@@ -115,13 +127,21 @@ class WordSteps : public Carry<Layout> {
     Row ratio = std::move(this->ratio_), next = std::move(spare_);
     const auto tokens = tokens_;
     const double* table = transposes_.row(0, 0);
+    const double* befores = befores_.data();
     double* afters = afters_.data();
+    const bool mixes = mixes_;
     for (std::size_t step = tokens.size(); step-- > 0;) {
       if (boosted_[step]) [[unlikely]] {
         scale_row(layout, ratio.data(), kBoost);
       }
       copy_row(layout, ratio.data(), afters + step * layout.stride());
-      product(layout, ratio.data(), table + tokens[step] * cells(layout), next.data());
+      const double* before = befores + step * layout.stride();
+      // Nothing else bounds the ratio of a state that cannot be reached, so it is set to 0.
+      const auto keep = [&](std::size_t j, Lane value) {
+        if (!mixes) value = xsimd::select(Layout::load(before + j) > Lane(0.0), value, Lane(0.0));
+        Layout::store(&next[j], value);
+      };
+      layout.multiply(ratio.data(), table + tokens[step] * cells(layout), keep);
       std::swap(ratio, next);
     }
     this->ratio_ = std::move(ratio);
@@ -185,6 +205,7 @@ class WordSteps : public Carry<Layout> {
   Chain chain_;
   Words words_;
   Goal goal_;
+  bool mixes_;
   Matrices<Layout> matrices_, transposes_, gradients_;
   // Of the block in hand: its tokens, and each one's predicted(before) and ratio(after).
   std::span<const Token> tokens_;

@@ -143,8 +143,9 @@ def test_results_and_one_em_step_equal_hmmlearns(kind, states, sparse, simd_targ
     [(1, "ACGT"), (2, "HT"), (2, "ACGT"), (3, "ACGT"), (4, "ACGT"), (7, "ACGT"), (19, "ACGT")]
     + [(states, "ACDEFGHIKLMNPQRSTVWY") for states in (2, 6)],
 )
-def test_inputs_long_enough_to_be_read_by_words_equal_hmmlearns(states, alphabet, simd_target):
-    hmm = random_model("categorical", states, alphabet=alphabet)
+@pytest.mark.parametrize("sparse", [False, True])
+def test_inputs_long_enough_for_words_equal_hmmlearns(states, alphabet, sparse, simd_target):
+    hmm = random_model("categorical", states, alphabet=alphabet, sparse=sparse)
     assert_matches_hmmlearn(
         hmm, [*range(1, 10), 511, 512, 513, 1024, 2000 if states > 8 else 40_001]
     )
@@ -274,3 +275,28 @@ class TestImpossibleSequences:
             self.ONE_WAY.log_likelihoods(["HT", "TH", "", "HH"]),
             [math.log(0.1), -math.inf, 0, math.log(0.9)],
         )
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_extreme_models_match_the_reference_on_data_that_they_did_not_make(seed):
+    rng = np.random.default_rng(seed)
+    states, length = rng.integers(2, 7), rng.choice([30, 700, 2000 if seed % 3 == 0 else 100])
+
+    def rows(*shape):
+        sizes = rng.choice([0, 1e-300, 1e-120, 1e-45, 1e-28, 1e-5, 1], 3)
+        table = rng.choice([*sizes, 1], shape) * rng.uniform(0.5, 1, shape)
+        table[np.arange(shape[0]), rng.integers(shape[1], size=shape[0])] = 1
+        return table / table.sum(axis=1, keepdims=True)
+
+    levels = np.repeat(rng.integers(2, size=length // 10), 10)
+    emissions, sequence = [
+        (Categorical(rows(states, 2), "HT"), "".join(np.array(["H", "T"])[levels])),
+        (Normal(rng.normal(0, 10, states), rng.uniform(0.3, 3, states)), 9.0 * levels),
+        (Poisson(100 * rows(1, states)[0]), 3 * levels),
+    ][seed % 3]
+    hmm = rc.HMM(rows(1, states)[0], rows(states, states), emissions)
+    evidence = evidence_of(hmm, sequence)
+    if reference.log_likelihood(hmm.start, hmm.transitions, evidence) == -math.inf:
+        assert hmm.log_likelihood(sequence) == -math.inf
+    else:
+        assert_matches_reference(hmm, sequence, tolerance=1e-8)
