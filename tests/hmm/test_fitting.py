@@ -104,6 +104,12 @@ def test_bic_chooses_the_true_number_of_states(kind):
     assert fitted.bic == pytest.approx(free * math.log(5000) - 2 * fitted.history[-1])
 
 
+def test_counts_that_are_already_prepared_can_be_fitted_as_normal():
+    counts = rc.segmentation.as_observations([3, 4, 20, 22])
+    assert rc.fit_hmm(counts, rng=1).emissions.kind == "poisson"
+    assert rc.fit_hmm(counts, 2, "normal", rng=1).emissions.kind == "normal"
+
+
 def test_one_state_has_the_textbook_estimates():
     values = np.array([1.5, 2, np.nan, 7, -3])
     fitted = rc.fit_hmm(values, 1, rng=1)

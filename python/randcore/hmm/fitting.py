@@ -65,6 +65,7 @@ def fit_hmm(
         Prefer the best fit whose stays average 30 positions or more, if it has a lower BIC than a
         single state. This is the default for DNA and protein, where states that follow codons or
         neighbouring letters can have a higher likelihood. False keeps the highest likelihood.
+        If the climb to a maximum would shorten the stays, it ends on the plateau before that.
     min_sigma : float, optional
         The least standard deviation of a normal state. The default is a thousandth of the usual
         step between neighbouring values, or half the grid of rounded data if that is more.

@@ -24,8 +24,9 @@ def read(
 ) -> Observations:
     """Do as `as_observations` does, but quickly for NumPy arrays, and allow all to be missing."""
     if isinstance(data, Observations):
-        numeric = data.model != "categorical" and model == "normal"
-        return data if numeric else as_observations(data, model)
+        if model == "normal" and data.model != "categorical":
+            return replace(data, model=model)
+        return as_observations(data, model)
     if isinstance(data, Iterator):
         data = list(data)
     if alphabet is not None and _is_text(data):
