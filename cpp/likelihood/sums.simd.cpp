@@ -36,6 +36,7 @@ XSIMD_INLINE Numbers<Size> add_up(const Row& row, const Function& terms) {
     if (start > 0) jobs::checkpoint();
     Terms<Size> sums;
     sums.fill(Doubles(0.0));
+    Terms<Size> resting = sums;
     for (std::size_t i = start; i < std::min(start + kBlock, size); i += kLanes) {
       Doubles x;
       Doubles weight(1.0);
@@ -50,9 +51,13 @@ XSIMD_INLINE Numbers<Size> add_up(const Row& row, const Function& terms) {
         if (!row.exposures.empty()) exposure = padded(row.exposures, i, row.exposures.back());
       }
       const Terms<Size> parts = terms(x, exposure);
-      for (std::size_t k = 0; k < Size; ++k) sums[k] = xsimd::fma(weight, parts[k], sums[k]);
+      for (std::size_t k = 0; k < Size; ++k) {
+        sums[k] = xsimd::fma(weight, parts[k], sums[k]);
+        // Cheap terms would wait for the last addition, so two sets of sums take turns.
+        if constexpr (Size <= 3) std::swap(sums[k], resting[k]);
+      }
     }
-    for (std::size_t k = 0; k < Size; ++k) totals[k] += xsimd::reduce_add(sums[k]);
+    for (std::size_t k = 0; k < Size; ++k) totals[k] += xsimd::reduce_add(sums[k] + resting[k]);
   }
   return totals;
 }

@@ -100,6 +100,8 @@ def test_long_arrays_of_counts_equal_the_reference(last, simd_target):
             expected.params,
             approx(expected.log_likelihood),
         )
+    odd = counts % 2 == 1
+    assert rc.fit(odd, "poisson").aic == approx(rc.fit(odd.tolist(), "poisson").aic)
     with pytest.raises(ValueError, match=r"data\[1003\] is -1"):
         rc.fit(np.append(counts, -1), "poisson")
 
@@ -315,6 +317,13 @@ def test_df_is_infinite_for_light_tails():
     assert fit.at_boundary == {"df": True, "mu": False, "sigma": False}
     assert 2 < fit.interval("df")[0] < fit.interval("df")[1] == np.inf
     assert np.isfinite(fit.sample(5, rng=1)).all()
+
+
+@pytest.mark.parametrize("second_mode", [0, 30])
+def test_a_long_sample_reaches_the_maximum_of_the_full_search(second_mode):
+    data = draw("student_t", 70_000) + second_mode * (np.arange(70_000) % 4 == 0)
+    as_matrix = rc.fit(data[None], "student_t", axis=1)
+    assert estimates(rc.fit(data, "student_t")) == approx(estimates(as_matrix)[:, 0])
 
 
 def test_student_t_never_reports_the_spike():

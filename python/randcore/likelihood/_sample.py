@@ -63,7 +63,7 @@ def read(
 ) -> Sample:
     """Copy and survey the data. The values themselves are for the family to judge.
 
-    If `compact`, a long array of small integers is kept at two bytes a value.
+    If `compact`, a long array of small integers is kept at one or two bytes a value.
     """
     if compact and weights is None and axis is None and (sample := _small_counts(data)):
         if sizes is not None:
@@ -83,7 +83,13 @@ def read(
 
 
 def _small_counts(data: Any) -> Sample | None:
-    if type(data) is not np.ndarray or data.dtype != np.int64 or data.ndim != 1 or len(data) < 1000:
+    if type(data) is not np.ndarray or data.ndim != 1 or len(data) < 1000:
+        return None
+    if data.dtype == np.bool_:
+        count, total = float(len(data)), float(np.count_nonzero(data))
+        ends = float(total == count), float(total > 0)
+        return Sample(data.astype(np.uint8), None, None, count, total, 0.0, *ends)
+    if data.dtype != np.int64:
         return None
     values, total, low, high = _core.likelihood.pack_counts(data)
     if total < 0:

@@ -37,17 +37,20 @@ class Iterative(Family):
 
     def solve(self, fixed: Fixed) -> Solution:
         """Search from each start, and keep the highest of the maxima."""
-        bits = sum(1 << position for position in fixed) if fixed else 0
         best = None
         for start in self.starts(fixed):
-            if fixed:
-                start = tuple(fixed.get(i, value) + 0 * value for i, value in enumerate(start))
-            found = Solution(
-                *_newton(self.derivatives, start, self.offsets, bits, self.sample.count)
-            )
+            found = self.search(start, fixed)
             best = found if best is None else _better(best, found)
         assert best is not None
         return best
+
+    def search(self, start: Columns, fixed: Fixed) -> Solution:
+        """Run Newton's method from one start."""
+        bits = 0
+        if fixed:
+            bits = sum(1 << position for position in fixed)
+            start = tuple(fixed.get(i, value) + 0 * value for i, value in enumerate(start))
+        return Solution(*_newton(self.derivatives, start, self.offsets, bits, self.sample.count))
 
     def predictive(self, solution: Solution, fixed: Fixed, size: Column) -> Cdf:
         """Average the family's distribution function over the plausible parameters."""

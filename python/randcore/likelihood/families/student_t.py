@@ -15,6 +15,8 @@ from randcore.likelihood.families._base import REAL
 from randcore.likelihood.families._iterative import Iterative
 from randcore.likelihood.families.normal import Normal
 
+_PILOT_SIZE = 8192
+
 
 class StudentT(Iterative):
     """mu + sigma t. The search is in 1 / df, where the normal distribution is the point 0.
@@ -29,6 +31,8 @@ class StudentT(Iterative):
     special_cases = MappingProxyType({"normal": {"df": math.inf}})
     offsets = (0.5, math.nan, 0.0)
 
+    pilot: "StudentT | None"
+
     def needs_spread(self, fixed: Fixed) -> bool:
         """Tell whether mu and sigma are both free, as fixing df does not help."""
         return 1 not in fixed and 2 not in fixed
@@ -38,10 +42,27 @@ class StudentT(Iterative):
         normal = Normal(self.sample)
         normal.prepare()
         self.centre, self.spread = normal.centre, normal.variance**0.5
-        lower, self.median, upper = _quartiles(self.sample)
+        values, self.pilot = self.sample.values, None
+        if values.ndim == 1 and self.sample.weights is None and len(values) > 8 * _PILOT_SIZE:
+            # The golden ratio spreads the picks evenly, out of step with any period in the data.
+            picks = np.arange(_PILOT_SIZE) * (5**0.5 - 1) / 2 % 1 * len(values)
+            self.pilot = StudentT(Sample.of(values[picks.astype(np.intp)], None, None))
+        lower, self.median, upper = _quartiles((self.pilot or self).sample)
         self.half_range = where(upper > lower, (upper - lower) / 2, self.spread) + 0 * self.spread
 
     def starts(self, fixed: Fixed) -> Sequence[Columns]:
+        """Refine the rough starts on a small part of a long sample, where they mostly meet."""
+        starts = self._rough_starts(fixed)
+        if self.pilot is None:
+            return starts
+        first, second = (self.pilot.search(start, fixed) for start in starts)
+        if not (first.converged and second.converged):
+            return starts
+        if abs(first.log_likelihood - second.log_likelihood) < 1e-6:
+            return (first.values,)
+        return first.values, second.values
+
+    def _rough_starts(self, fixed: Fixed) -> Sequence[Columns]:
         """Start from the Cauchy and from the normal distribution, as each may be near a maximum."""
         if 2 in fixed:
             return (1.0, self.median, fixed[2]), (0.0, self.centre, fixed[2])
