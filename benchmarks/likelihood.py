@@ -169,6 +169,8 @@ def cases(n):
 
 
 def compare(own, peers, clock, unit):
+    for _ in range(3):  # The allocator's first large blocks are slow, and would shorten the turns.
+        own()
     with redirect_stdout(io.StringIO()):  # statsmodels talks
         times = race({"randcore": own} | peers, clock=clock)
     best = min(peers, key=times.get)
