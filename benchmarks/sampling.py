@@ -121,22 +121,24 @@ def our_rate(density, dimension, **options):
 
 
 def emcee_rate(density, posterior, vectorize):
-    """Return the rate of the best move. More walkers suit a vectorised density."""
-    walkers = 128 if vectorize else 32
+    """Return the rate of the best move. Its snooker and walk moves are far behind these."""
 
-    def run(move, seed):
+    def run(move, walkers, steps, seed):
         sampler = emcee.EnsembleSampler(
             walkers, posterior.shape[1], density, moves=move, vectorize=vectorize
         )
-        state = emcee.State(
-            posterior[:walkers], random_state=np.random.RandomState(seed).get_state()
-        )
-        sampler.run_mcmc(state, 2000)
+        stream = np.random.RandomState(seed).get_state()
+        sampler.run_mcmc(emcee.State(posterior[:walkers], random_state=stream), steps)
         return sampler.get_chain().swapaxes(0, 1)
 
-    # The snooker, walk and kernel-density moves are several times slower on these densities.
-    moves = emcee.moves.StretchMove(), emcee.moves.DEMove()
-    return max(best_rate(partial(run, move), 1) for move in moves)
+    walkers = 512 if vectorize else 64  # An ensemble spreads the cost of a step over its walkers.
+    choices = [
+        (emcee.moves.StretchMove(), walkers, 1000),
+        (emcee.moves.DEMove(), walkers, 1000),
+        (emcee.moves.KDEMove(), 128, 500),
+        (emcee.moves.KDEMove(), 512, 300),
+    ]
+    return max(best_rate(partial(run, *choice), 1) for choice in choices)
 
 
 def compiled_rates(model, posterior):
@@ -205,8 +207,10 @@ def inversion_rows(n=1_000_000):
         peer = partial(
             NumericalInversePolynomial, SimpleNamespace(pdf=pdf), domain=support, center=0.3
         )
-        setup = race({"ours": ours, "peer": peer}, clock=CLOCK)
-        draws = {"ours": partial(ours().sample, n, rng), "peer": partial(peer().rvs, n, peer_rng)}
+        with np.errstate(invalid="ignore"):  # SciPy tries the density at infinity.
+            setup = race({"ours": ours, "peer": peer}, clock=CLOCK)
+            table = peer()
+        draws = {"ours": partial(ours().sample, n, rng), "peer": partial(table.rvs, n, peer_rng)}
         draw = race(draws, clock=CLOCK)
         yield (
             name,
@@ -231,10 +235,11 @@ def rejection_rows(n=100_000):
 def memory_rows():
     run = (
         "import numpy as np, randcore as rc\n"
-        "rc.metropolis(lambda x: -(x * x).sum(axis=1), np.zeros(4), {}, thin={}, vectorized=True, rng=1)"
+        "bell = lambda x: -(x * x).sum(axis=1)\n"
+        "rc.metropolis(bell, np.zeros(4), {}, thin={}, vectorized=True, rng=1)"
     )
-    for draws, thin in ((1000, 1), (1000, 200), (60_000, 1), (300_000, 1)):
-        yield f"{draws:,}", thin, 32 * draws * 4 * 8 / 1e6, peak_megabytes(run.format(draws, thin))
+    for draws, thin in ((1000, 1), (1000, 200), (16_000, 1), (150_000, 1)):
+        yield f"{draws:,}", thin, 64 * draws * 4 * 8 / 1e6, peak_megabytes(run.format(draws, thin))
 
 
 def main():
@@ -254,7 +259,7 @@ def main():
         rejection_rows(),
     )
     print_table(
-        "Peak memory of a process that runs 32 chains of 4 parameters",
+        "Peak memory of a process that runs 64 chains of 4 parameters",
         ["draws", "thin", "kept draws, MB", "peak, MB"],
         memory_rows(),
     )

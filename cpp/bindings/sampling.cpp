@@ -141,9 +141,11 @@ void register_proposals(py::module_& module) {
   const py::class_<Proposal> base(module, "Proposal");
   py::class_<PythonProposal, Proposal>(module, "PythonProposal").def(py::init<py::function>());
   py::class_<RandomWalk, Proposal>(module, "RandomWalk")
-      .def(py::init([](const Doubles& factors, std::vector<double> sizes) {
-        return RandomWalk(matrices(factors), std::move(sizes));
-      }));
+      .def(py::init([](const Doubles& factors, std::vector<double> sizes, StudentMixture* guide) {
+             require(guide != nullptr || factors.shape(0) == 1);
+             return RandomWalk(matrices(factors), std::move(sizes), guide);
+           }),
+           py::keep_alive<1, 4>());
   py::class_<StudentMixture>(module, "StudentMixture")
       .def(py::init(&new_mixture))
       .def("log_density", [](StudentMixture& mixture, const Doubles& points) {
@@ -168,21 +170,27 @@ void register_chains(py::module_& module) {
     });
     return py::make_tuple(tally.moves, tally.accepted_moves, tally.jumps, tally.accepted_jumps);
   });
+}
+
+void register_diagnostics(py::module_& module) {
   module.def("normal_scores", [](const Doubles& values, const Doubles& lower_scores) {
-    require(values.size() == lower_scores.size() && values.size() > 0);
+    require(values.size() == lower_scores.size() && values.size() > 0 && values.size() % 2 == 0);
     Doubles bulk = shaped_like(values);
     Doubles folded = shaped_like(values);
     normal_scores(view(values), view(lower_scores), mutable_view(bulk), mutable_view(folded));
     return std::pair(bulk, folded);
+  });
+  module.def("read_off", [](const Doubles& knots, const Doubles& scores, const Doubles& values) {
+    require(knots.size() == scores.size() && knots.size() > 0);
+    Doubles out = shaped_like(values);
+    read_off(view(knots), view(scores), view(values), mutable_view(out));
+    return out;
   });
   module.def("lagged_products", [](const Doubles& series, py::ssize_t lags) {
     Doubles means(series.shape(0));
     Doubles sums(lags);
     lagged_products(view(series), mutable_view(means), mutable_view(sums));
     return std::pair(means, sums);
-  });
-  module.def("accept", [](Engine& engine, const Doubles& log_ratios, double log_bound) {
-    return to_array(accept(engine, view(log_ratios), log_bound));
   });
 }
 
@@ -240,7 +248,11 @@ void register_sampling(py::module_ module) {
   register_functions(module);
   register_proposals(module);
   register_chains(module);
+  register_diagnostics(module);
   register_inversion(module);
+  module.def("accept", [](Engine& engine, const Doubles& log_ratios, double log_bound) {
+    return to_array(accept(engine, view(log_ratios), log_bound));
+  });
 }
 
 }  // namespace randcore::bindings

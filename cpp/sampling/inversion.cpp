@@ -195,13 +195,20 @@ QuantileTable::QuantileTable(std::vector<Piece> pieces, double low, double high)
 
 void QuantileTable::quantiles(std::span<const double> levels, std::span<double> out) const {
   std::int64_t indices[random::kBatch];
-  random::in_parts(out, random::kBatch, [&](std::span<double> part) {
-    const auto own = levels.subspan(part.data() - out.data(), part.size());
-    finder_.quantiles(own, {indices, part.size()});
-    with_kernels([&](auto kernels) {
-      kernels.quantiles(pieces_.data(), indices, own.data(), low_, high_, part);
-    });
+  const auto look_up = [&](const double* from, std::span<double> to) {
+    finder_.quantiles({from, to.size()}, {indices, to.size()});
+    with_kernels(
+        [&](auto kernels) { kernels.quantiles(pieces_.data(), indices, from, low_, high_, to); });
+  };
+  const std::size_t whole = out.size() / 4 * 4;
+  random::in_parts(out.first(whole), random::kBatch, [&](std::span<double> part) {
+    look_up(&levels[part.data() - out.data()], part);
   });
+  if (whole == out.size()) return;
+  std::array<double, 4> padded{};
+  std::ranges::copy(levels.subspan(whole, out.size() - whole), padded.begin());
+  look_up(padded.data(), padded);
+  std::copy_n(padded.begin(), out.size() - whole, &out[whole]);
 }
 
 void QuantileTable::sample(random::Engine& engine, std::span<double> out) const {

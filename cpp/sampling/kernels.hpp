@@ -54,7 +54,7 @@ struct Kernels {
   // Adds sum_t (x[t] - mean) (x[t + lag] - mean) to sums[lag], and returns the mean.
   static double add_lagged_products(std::span<const double> series, std::span<double> sums);
 
-  // Evaluates pieces[indices[i]] at levels[i], and clamps the result.
+  // Evaluates pieces[indices[i]] at levels[i], and clamps the result. The count is a multiple of 4.
   static void quantiles(const Piece* pieces, const std::int64_t* indices, const double* levels,
                         double low, double high, std::span<double> out);
 };

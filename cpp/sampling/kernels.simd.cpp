@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <type_traits>
 
 #include "simd/math.hpp"
 
@@ -125,7 +126,7 @@ void Kernels<T>::log_sum_exp(std::span<const double> terms, std::span<double> ou
       largest = xsimd::max(largest, term(at));
     Doubles sum(0.0);
     for (std::size_t at = i; at < terms.size(); at += count) {
-      sum += xsimd::exp(xsimd::max(term(at) - largest, Doubles(-50.0)));
+      sum += simd::exp(xsimd::max(term(at) - largest, Doubles(-50.0)));
     }
     store_before(largest + simd::log(sum), &out[i], out.data() + count);
     i += whole ? kLanes : 1;
@@ -162,32 +163,27 @@ double Kernels<T>::add_lagged_products(std::span<const double> series, std::span
 template <simd::Target T>
 void Kernels<T>::quantiles(const Piece* pieces, const std::int64_t* indices, const double* levels,
                            double low, double high, std::span<double> out) {
+  // Each lane's piece is loaded whole and transposed, which is quicker than gathering its fields,
+  // and quickest on four lanes.
+  using Lanes =
+      std::conditional_t<(kLanes > 4), xsimd::batch<double, xsimd::fma3<xsimd::avx2>>, Doubles>;
+  constexpr std::size_t kWidth = Lanes::size;
   constexpr std::size_t kFields = Piece::kDegree + 3;
-  static_assert(sizeof(Piece) == kFields * sizeof(double) && kFields % kLanes == 0);
-  // Loading each lane's piece whole and transposing is quicker than gathering its fields.
-  const auto step = [&](const std::int64_t* which, const double* level) {
-    Doubles fields[kFields];
-    for (std::size_t first = 0; first < kFields; first += kLanes) {
-      for (std::size_t lane = 0; lane < kLanes; ++lane) {
-        fields[first + lane] = load(reinterpret_cast<const double*>(&pieces[which[lane]]) + first);
+  static_assert(sizeof(Piece) == kFields * sizeof(double) && kFields % kWidth == 0);
+  for (std::size_t i = 0; i < out.size(); i += kWidth) {
+    Lanes fields[kFields];
+    for (std::size_t first = 0; first < kFields; first += kWidth) {
+      for (std::size_t lane = 0; lane < kWidth; ++lane) {
+        const auto* const piece = reinterpret_cast<const double*>(&pieces[indices[i + lane]]);
+        fields[first + lane] = Lanes::load_unaligned(piece + first);
       }
-      xsimd::transpose(fields + first, fields + first + kLanes);
+      xsimd::transpose(fields + first, fields + first + kWidth);
     }
-    const Doubles t = (load(level) - fields[0]) * fields[1];
-    Doubles x = fields[kFields - 1];
+    const Lanes t = (Lanes::load_unaligned(levels + i) - fields[0]) * fields[1];
+    Lanes x = fields[kFields - 1];
     for (std::size_t k = kFields - 2; k >= 2; --k) x = xsimd::fma(x, t, fields[k]);
-    return xsimd::min(xsimd::max(x, Doubles(low)), Doubles(high));
-  };
-  std::size_t i = 0;
-  for (; i + kLanes <= out.size(); i += kLanes) {
-    step(indices + i, levels + i).store_unaligned(&out[i]);
+    xsimd::min(xsimd::max(x, Lanes(low)), Lanes(high)).store_unaligned(&out[i]);
   }
-  if (i == out.size()) return;
-  std::int64_t last_indices[kLanes] = {};
-  double last_levels[kLanes] = {};
-  std::copy(indices + i, indices + out.size(), last_indices);
-  std::copy(levels + i, levels + out.size(), last_levels);
-  store_before(step(last_indices, last_levels), &out[i], out.data() + out.size());
 }
 
 template struct Kernels<simd::kTarget>;

@@ -17,35 +17,6 @@ std::span<double> resized(std::vector<double>& buffer, std::size_t count) {
 
 }  // namespace
 
-RandomWalk::RandomWalk(std::vector<Matrix> factors, std::vector<double> sizes)
-    : factors_(std::move(factors)), sizes_(std::move(sizes)) {}
-
-void RandomWalk::propose(random::Engine& engine, std::span<const double> current,
-                         std::span<double> proposed, std::span<double> log_ratios) {
-  const std::size_t count = log_ratios.size();
-  const std::size_t dimension = current.size() / count;
-  const auto options = static_cast<unsigned>(factors_.size() * sizes_.size());
-  draw_normals(engine, resized(normals_, current.size()));
-  choices_.resize(count);
-  if (options > 1) engine.uniforms(choices_);
-  chosen_.resize(count);
-  const auto sizes = static_cast<unsigned>(sizes_.size());
-  for (std::size_t i = 0; i < count; ++i) {
-    const auto option = static_cast<unsigned>(choices_[i] * options);
-    chosen_[i] = &factors_[option / sizes];
-    choices_[i] = sizes_[option % sizes];
-  }
-  with_kernels([&](auto kernels) { kernels.multiply(chosen_, normals_, proposed); });
-  for (std::size_t i = 0; i < count; ++i) {
-    const double size = choices_[i];
-    for (std::size_t j = i * dimension; j < (i + 1) * dimension; ++j) {
-      proposed[j] = current[j] + size * proposed[j];
-    }
-  }
-  choices_.clear();
-  std::ranges::fill(log_ratios, 0);
-}
-
 StudentMixture::StudentMixture(std::vector<Component> components, unsigned degrees,
                                double inflation)
     : components_(std::move(components)),
@@ -100,26 +71,81 @@ void StudentMixture::sample(random::Engine& engine, std::span<double> points) {
   }
 }
 
-void StudentMixture::log_density(std::span<const double> points, std::span<double> values) {
+void StudentMixture::log_terms(std::span<const double> points, std::span<double> terms) const {
   const double power = -0.5 * static_cast<double>(degrees_ + dimension_);
   const double per_spread = 1 / spread_;
-  const std::size_t count = values.size();
-  scratch_.resize(count * components_.size());
+  const std::size_t count = points.size() / dimension_;
   for (std::size_t k = 0; k < components_.size(); ++k) {
     const Component& component = components_[k];
-    const std::span terms(&scratch_[k * count], count);
+    const std::span row = terms.subspan(k * count, count);
     with_kernels([&](auto kernels) {
-      kernels.squared_lengths(component.inverse, component.centre, points, terms);
-      for (double& term : terms) term = 1 + term * per_spread;
-      kernels.logarithms(terms);
+      kernels.squared_lengths(component.inverse, component.centre, points, row);
+      for (double& term : row) term = 1 + term * per_spread;
+      kernels.logarithms(row);
     });
     const double log_peak = log_constant_ + std::log(component.weight) - component.log_volume;
-    for (double& term : terms) term = log_peak + power * term;
+    for (double& term : row) term = log_peak + power * term;
   }
-  if (components_.size() == 1) {
-    std::ranges::copy(scratch_, values.begin());
-  } else {
-    with_kernels([&](auto kernels) { kernels.log_sum_exp(scratch_, values); });
+}
+
+void StudentMixture::log_density(std::span<const double> points, std::span<double> values) {
+  if (components_.size() == 1) return log_terms(points, values);
+  log_terms(points, resized(scratch_, values.size() * components_.size()));
+  with_kernels([&](auto kernels) { kernels.log_sum_exp(scratch_, values); });
+}
+
+void StudentMixture::log_shares(std::span<const double> points, std::span<double> shares) {
+  log_terms(points, shares);
+  const std::span totals = resized(scratch_, points.size() / dimension_);
+  with_kernels([&](auto kernels) { kernels.log_sum_exp(shares, totals); });
+  random::in_parts(shares, totals.size(), [&](std::span<double> row) {
+    for (std::size_t i = 0; i < row.size(); ++i) row[i] -= totals[i];
+  });
+}
+
+RandomWalk::RandomWalk(std::vector<Matrix> factors, std::vector<double> sizes,
+                       StudentMixture* guide)
+    : factors_(std::move(factors)), sizes_(std::move(sizes)), guide_(guide) {}
+
+void RandomWalk::pick_factors(random::Engine& engine, std::span<const double> current,
+                              std::span<double> log_ratios) {
+  const std::size_t count = log_ratios.size();
+  guide_->log_shares(current, resized(log_shares_, count * factors_.size()));
+  engine.uniforms(resized(uniforms_, count));
+  for (std::size_t i = 0; i < count; ++i) {
+    std::size_t k = 0;
+    for (double left = uniforms_[i]; k + 1 < factors_.size(); ++k) {
+      left -= std::exp(log_shares_[k * count + i]);
+      if (left < 0) break;
+    }
+    chosen_[i] = &factors_[k];
+    log_ratios[i] = -log_shares_[k * count + i];
+  }
+}
+
+void RandomWalk::propose(random::Engine& engine, std::span<const double> current,
+                         std::span<double> proposed, std::span<double> log_ratios) {
+  const std::size_t count = log_ratios.size();
+  const std::size_t dimension = current.size() / count;
+  chosen_.assign(count, factors_.data());
+  std::ranges::fill(log_ratios, 0);
+  if (factors_.size() > 1) pick_factors(engine, current, log_ratios);
+
+  draw_normals(engine, resized(normals_, current.size()));
+  with_kernels([&](auto kernels) { kernels.multiply(chosen_, normals_, proposed); });
+  uniforms_.assign(count, 0);
+  if (sizes_.size() > 1) engine.uniforms(uniforms_);
+  for (std::size_t i = 0; i < count; ++i) {
+    const double size = sizes_[static_cast<int>(uniforms_[i] * static_cast<double>(sizes_.size()))];
+    for (std::size_t j = i * dimension; j < (i + 1) * dimension; ++j) {
+      proposed[j] = current[j] + size * proposed[j];
+    }
+  }
+
+  if (factors_.size() == 1) return;
+  guide_->log_shares(proposed, log_shares_);
+  for (std::size_t i = 0; i < count; ++i) {
+    log_ratios[i] += log_shares_[(chosen_[i] - factors_.data()) * count + i];
   }
 }
 

@@ -11,6 +11,7 @@ from randcore.sampling._types import Floats
 
 GROUPS = 4  # The draws are fitted in this many parts, whose disagreement measures the noise.
 _LEAST_WEIGHT = 0.02
+_MOST_COMPONENTS = 24
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,23 @@ class Approximation:
         """Take one step of expectation-maximisation, on draws listed chain by chain."""
         return self._maximised(*self._expectations(points))
 
-    def split(self, points: Floats, log_densities: Floats) -> "Approximation":
+    def refined(self, points: Floats, log_densities: Floats, independent: float) -> "Approximation":
+        """Add components while they help, given draws that are worth `independent` ones."""
+        dimension = points.shape[1]
+        chance = chance_gain(points, independent)
+        fit = self
+        # In many dimensions, a few more components do next to nothing for the shape.
+        while dimension <= 12 and chance < 0.15 and len(fit.weights) < _MOST_COMPONENTS:
+            finer = fit._split(points, log_densities)
+            gain = finer.score(points) - fit.score(points)
+            closer = fit.mismatch(points, log_densities) - finer.mismatch(points, log_densities)
+            # The end of a thin ridge holds few draws, and shows only in how they stick there.
+            if not (gain > 2 * chance + 0.02 or (dimension <= 5 and gain > 0 and closer > 0.1)):
+                break
+            fit = finer
+        return fit
+
+    def _split(self, points: Floats, log_densities: Floats) -> "Approximation":
         """Add a component, on the side of another where the proposal is thinnest."""
         standard, shares, spreads = self._expectations(points)
         log_ratios = log_densities - self.proposal.log_density(points)
@@ -98,7 +115,7 @@ class Approximation:
         return grown.refitted(points).refitted(points)
 
     def _expectations(self, points: Floats) -> tuple[list[Floats], Floats, Floats]:
-        """Return the draws as each component sees them, its share of each, and 1 + r^2 / degrees."""
+        """Return for each component the standardised draws, its shares, and 1 + r^2 / degrees."""
         degrees, dimension = max(self.degrees, 4), points.shape[1]
         standard = [(points - each.centre) @ each.inverse for each in self.components]
         spreads = 1 + np.array([np.einsum("ij,ij->i", rows, rows) for rows in standard]) / degrees
@@ -113,11 +130,17 @@ class Approximation:
         self, standard: list[Floats], shares: Floats, spreads: Floats
     ) -> "Approximation":
         totals = shares.sum(axis=1)
+        # A component must not collapse onto the copies of a point where a chain has stuck.
+        distinct = shares[:, 1:] @ (spreads[0, 1:] != spreads[0, :-1])
         components = list(self.components)
         for k, rows in enumerate(standard):
-            if totals[k] > 2 * rows.shape[1] + 10:
+            if distinct[k] > 2 * rows.shape[1] + 10:
                 components[k] = components[k].moved(*_moments(rows, shares[k] / spreads[k]))
         return replace(self, components=tuple(components), weights=_floored(totals))
+
+    def score(self, points: Floats) -> float:
+        """Return the proposal's mean log density at the draws."""
+        return float(self.proposal.log_density(points).sum()) / len(points)
 
     def mismatch(self, points: Floats, log_densities: Floats) -> float:
         """Return ln(mean p/q) + ln(mean q/p) over draws, which is 0 for a perfect proposal."""
@@ -156,6 +179,12 @@ class Approximation:
         return best
 
 
+def chance_gain(points: Floats, independent: float) -> float:
+    """Return how far fitting one more component raises the score by chance alone."""
+    dimension: int = points.shape[1]
+    return (dimension + 1) * (dimension + 2) / 4 / min(independent, len(points))
+
+
 def _log_mean_exp(values: Floats) -> float:
     largest = values.max()
     return float(largest + np.log(np.exp(values - largest).sum() / len(values)))
@@ -179,8 +208,8 @@ def _moments(rows: Floats, weights: Floats) -> tuple[Floats, Floats]:
     mean = _shrunk((weights @ groups)[:, 0])
     groups = groups - mean
     scatters = (groups.transpose(0, 2, 1) * weights) @ groups
-    variances = np.einsum("gii->gi", scatters).copy()
-    size = max(variances.mean(), 1e-4)
+    variances = np.maximum(np.einsum("gii->gi", scatters), 1e-4)
+    size = variances.mean()
     np.einsum("gii->gi", scatters)[:] = 0
     return mean, _shrunk(scatters) + np.diag(size + _shrunk(variances - size))
 

@@ -93,6 +93,6 @@ class AnyFunction:
             trial = points[np.linspace(0, len(points) - 1, count).astype(int)]
             try:
                 self.vectorized = as_values(self.function(trial), count) is not None
-            except (TypeError, ValueError, IndexError, AttributeError):
+            except (TypeError, ValueError, IndexError, AttributeError, ArithmeticError):
                 self.vectorized = False
         return self.vectorized

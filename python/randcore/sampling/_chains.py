@@ -44,7 +44,7 @@ class Chains:
     def run(
         self, kernel: Kernel, thin: int, kept: Floats, kept_log_densities: Floats | None = None
     ) -> Tally:
-        """Fill `kept`, of shape (chain, draw, parameter), with the state after each `thin` steps."""
+        """Fill `kept`, of shape (chain, draw, parameter), with the state every `thin` steps."""
         if kept_log_densities is None:
             kept_log_densities = np.empty(0)
         with engine_of(self.rng) as engine:

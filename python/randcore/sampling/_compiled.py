@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from randcore import _core
 
+_C_FUNCTION: Any = ctypes._CFuncPtr  # type: ignore[attr-defined]
 _TAKES_DATA = {"double (int, double *)": False, "double (int, double *, void *)": True}
 
 
@@ -19,11 +20,11 @@ def compiled_function(function: Any) -> _core.sampling.CompiledFunction | None:
     """
     pointer = getattr(function, "ctypes", function)
     # A LowLevelCallable is a tuple, and asking so spares other users the import of SciPy.
-    if not isinstance(pointer, ctypes._CFuncPtr | tuple):
+    if not isinstance(pointer, _C_FUNCTION | tuple):
         return None
     from scipy import LowLevelCallable
 
-    if isinstance(pointer, ctypes._CFuncPtr):
+    if isinstance(pointer, _C_FUNCTION):
         if pointer.argtypes is None:
             raise TypeError(
                 "log_density has no argtypes: set them to (c_int, POINTER(c_double)), and its "

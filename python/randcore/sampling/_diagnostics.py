@@ -5,6 +5,7 @@ Each is computed on the two halves of every chain, which exposes a drift within 
 
 import math
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,7 +15,7 @@ from randcore.sampling._types import Floats
 
 # With more draws of a parameter than this, ranks are read off a subsample and half chains are
 # taken one at a time, so that memory stays bounded.
-_MOST_RANKED = 2**21
+_MOST_RANKED = 2**20
 _SUBSAMPLE = 2**16
 
 # Lags are added by these steps until the correlation has died out. Past them, an FFT is quicker.
@@ -33,27 +34,34 @@ class Diagnostics(NamedTuple):
     mcse: float
 
 
+_UNKNOWN = Diagnostics(math.nan, math.nan, math.nan, math.nan)
+
+
 def diagnose(draws: Any) -> list[Diagnostics]:
     """Return the diagnostics of each parameter, for draws of shape (chain, draw, parameter)."""
     chains, length, dimension = draws.shape
     if length < 4:
-        return [Diagnostics(*[math.nan] * 4)] * dimension
+        return [_UNKNOWN] * dimension
     if chains * length > _MOST_RANKED:
         return [_diagnose_long(draws[..., j]) for j in range(dimension)]
-    scores = _lower_scores(chains * (length - length % 2))
+    count = chains * (length - length % 2)
+    scores = _recent_scores(count) if count <= _SUBSAMPLE else _lower_scores(count)
     return [_diagnose(np.array(draws[..., j], np.float64), scores) for j in range(dimension)]
 
 
 def _diagnose(values: Floats, scores: Floats) -> Diagnostics:
     halves = _halves(values)
     bulk, folded = _core.sampling.normal_scores(halves, scores)
-    return _combine(lambda: [halves], lambda: [bulk], lambda: [folded], values)
+    return _combine(
+        lambda: [halves], lambda: [bulk], lambda: [folded], values, float(values.std(ddof=1))
+    )
 
 
 def _diagnose_long(values: Any) -> Diagnostics:
     picked = np.linspace(0, values.size - 1, _SUBSAMPLE).astype(np.intp)
     sample = np.sort(values[np.unravel_index(picked, values.shape)]).astype(np.float64)
-    bulk, folded = _core.sampling.normal_scores(sample, _lower_scores(_SUBSAMPLE))
+    knots = sample[8::16].copy()  # few enough to stay in the cache
+    bulk, folded = _core.sampling.normal_scores(knots, _lower_scores(len(knots)))
     half = values.shape[1] // 2
 
     def halves() -> Iterable[Floats]:
@@ -64,25 +72,30 @@ def _diagnose_long(values: Any) -> Diagnostics:
 
     return _combine(
         halves,
-        lambda: (np.interp(part, sample, bulk) for part in halves()),
-        lambda: (np.interp(part, sample, folded) for part in halves()),
+        lambda: (_core.sampling.read_off(knots, bulk, part) for part in halves()),
+        lambda: (_core.sampling.read_off(knots, folded, part) for part in halves()),
         sample,
+        _Moments(halves, lags=1).deviation(),
     )
 
 
-def _combine(halves: _Series, bulk: _Series, folded: _Series, values: Floats) -> Diagnostics:
+def _combine(
+    halves: _Series, bulk: _Series, folded: _Series, values: Floats, deviation: float
+) -> Diagnostics:
     def below(level: float) -> _Series:
         rank = int(level * (values.size - 1))
         quantile = np.partition(values, rank, axis=None)[rank]
         return lambda: ((part <= quantile).astype(np.float64) for part in halves())
 
     ranks = _Moments(bulk)
+    if math.isnan(ranks.rhat()):  # The parameter never moved.
+        return _UNKNOWN
     spread = _Moments(folded, lags=1).rhat()
     return Diagnostics(
         rhat=spread if spread > ranks.rhat() else ranks.rhat(),
         ess=ranks.ess(),
         ess_tail=min(_Moments(below(0.05)).ess(), _Moments(below(0.95)).ess()),
-        mcse=float(values.std(ddof=1)) / math.sqrt(_Moments(halves).ess()),
+        mcse=deviation / math.sqrt(_Moments(halves).ess()),
     )
 
 
@@ -100,12 +113,20 @@ def _lower_scores(count: int) -> Floats:
     return scores
 
 
+# People run one model on many data sets, and so ask for the same scores again.
+_recent_scores = lru_cache(maxsize=1)(_lower_scores)
+
+
 class _Moments:
     """The variances within and between half chains, and the first autocovariances."""
 
     def __init__(self, series: _Series, lags: int = _DIRECT_LAGS[0]) -> None:
         self._series = series
         self._measure(lags)
+
+    def deviation(self) -> float:
+        """Return the standard deviation within and between chains together."""
+        return math.sqrt(self._whole)
 
     def rhat(self) -> float:
         """Return the root of the whole variance over that within chains; NaN if both are zero."""
@@ -139,7 +160,7 @@ class _Moments:
             sums = sums + part_sums
         offsets = np.concatenate(means)
         offsets -= offsets.sum() / len(offsets)
-        self._count = len(offsets) * length
+        self._count: int = len(offsets) * length
         self._covariances: list[float] = (sums / self._count).tolist()
         self._within = self._covariances[0] * length / (length - 1)
         self._whole = self._covariances[0] + float(offsets @ offsets) / (len(offsets) - 1)

@@ -17,6 +17,9 @@ from randcore.sampling._warmup import MOST_PARAMETERS, Warmup
 
 _MOST_STEPS = 10**12
 
+# The cheaper a point is, the more draws it takes to repay the fixed cost of tuning.
+_CHAINS = {"plain": (16, 8), "vectorized": (64, 32), "compiled": (128, 32)}
+
 
 def metropolis(
     log_density: Any,
@@ -52,13 +55,14 @@ def metropolis(
         ``(low, high)`` for all parameters, for each, or by name; None is an open end. The density
         is never called outside them, and needs no Jacobian.
     chains : int, optional
-        By default 8 for a plain function, and 32 for a vectorised or compiled one.
+        By default 16 for a plain function, 64 for a vectorised one and 128 for a compiled one; with
+        more than 20 parameters, 8, 32 and 32.
     warmup : int, optional
         The steps to discard from each chain. By default, as many as tuning takes, or 1000 with
         `proposal`.
     thin : int, optional
-        Keep one state in this many. By default it is chosen during warm-up, so that about three
-        draws are worth an independent one; with `proposal` it is 1.
+        Keep one state in this many. By default it is chosen during warm-up, so that at most about
+        three draws are worth an independent one; with `proposal` it is 1.
     proposal : number, array_like, dict or callable, optional
         The standard deviation of a normal step, one for each parameter, or its covariance matrix.
         Or a function ``proposal(x, rng)`` of one point, which returns the proposed point y if it
@@ -96,7 +100,7 @@ def metropolis(
     target = Target(log_density, vectorized, layout, box, unfold=move is None)
 
     with target.running():
-        count = _chain_count(chains, len(starts), target.plain)
+        count = _chain_count(chains, len(starts), target)
         kept = np.empty((count, draws, layout.dimension))
         points, values = target.start(starts)
         with jobs.progress(label="warming up"):
@@ -136,9 +140,11 @@ def _read_proposal(
     return layout.with_whole(set()), None if proposal is None else fixed_walk(proposal, layout)
 
 
-def _chain_count(chains: int | None, starts: int, plain: bool) -> int:
+def _chain_count(chains: int | None, starts: int, target: Target) -> int:
     if chains is None:
-        return starts if starts > 1 else 8 if plain else 32
+        few_parameters, many_parameters = _CHAINS[target.form]
+        usual = few_parameters if target.layout.dimension <= 20 else many_parameters
+        return starts if starts > 1 else usual
     count = _checks.integer("chains", chains, 1)
     if starts not in {1, count}:
         raise ValueError(f"x0 has {starts} rows, but must have one for each of the {count} chains")

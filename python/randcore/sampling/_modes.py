@@ -5,6 +5,7 @@ neither the parameters' scales nor their correlations matter.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,10 +13,11 @@ from randcore.random import Generator
 from randcore.sampling._target import Target, improper
 from randcore.sampling._types import Floats
 
-MOST_MODES = 8
+MOST_MODES = 24
 _NEGLIGIBLE = 15.0  # a mode with less than e^-15 of another's mass
 _NEWTON_STEPS = np.array([4, 2, 1, 1 / 2, 1 / 4, 1 / 16, 1 / 64, 1 / 1024])
-_SCOUT_DISTANCES = np.array([4.0, 8, 16, 32, 64, 128])  # in standard deviations
+# In standard deviations of each coordinate. The best point of each row becomes a scout.
+_SCOUT_DISTANCES = np.geomspace(2, 200, 12 * 32).reshape(12, 32)
 
 
 @dataclass(frozen=True)
@@ -30,13 +32,14 @@ class Mode:
 
 def find_modes(target: Target, starts: Floats, values: Floats, rng: Generator) -> list[Mode]:
     """Climb from the starts, then from points scattered around each peak. Heaviest comes first."""
+    target.measure_noise(starts[0])
     axes = np.diag(np.maximum(0.1, 1e-6 * np.abs(starts[0])))
-    modes = [_climb(target, starts[0], values[0], axes)]
+    modes = [_climb(target, starts[0], values[0], axes, known=[])]
     _add_modes(target, modes, starts[1:], values[1:], attempts=MOST_MODES)
     for mode in modes:  # The list grows meanwhile.
         _add_modes(target, modes, *_scout(target, mode, starts[0], rng), attempts=2)
     modes.sort(key=lambda mode: -mode.log_mass)
-    return [mode for mode in modes if mode.log_mass > modes[0].log_mass - _NEGLIGIBLE]
+    return [mode for mode in modes if mode.log_mass >= modes[0].log_mass - _NEGLIGIBLE]
 
 
 def inverse_of(axes: Floats) -> Floats:
@@ -55,7 +58,7 @@ def _add_modes(
             return
         if not _is_apart(target, points[index], values[index], modes):
             continue
-        mode = _climb(target, points[index], values[index], modes[0].axes)
+        mode = _climb(target, points[index], values[index], modes[0].axes, modes)
         heavy = mode.log_mass > modes[0].log_mass - _NEGLIGIBLE
         if heavy and _is_apart(target, mode.point, mode.value, modes):
             modes.append(mode)
@@ -64,20 +67,23 @@ def _add_modes(
 
 
 def _is_apart(target: Target, point: Floats, value: float, modes: list[Mode]) -> bool:
-    shares = np.array([0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98])[:, None]
-    return all(
-        target.explore(point + shares * (mode.point - point)).min() < min(value, mode.value) - 0.1
-        for mode in modes
-    )
+    shares = np.array([0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98])[:, None, None]
+    lowest = target.explore(point + shares * ([mode.point for mode in modes] - point)).min(axis=0)
+    ends = np.minimum(value, [mode.value for mode in modes])
+    return bool((lowest < ends - 0.1 - 8 * target.noise).all())
 
 
 def _scout(target: Target, mode: Mode, start: Floats, rng: Generator) -> tuple[Floats, Floats]:
     """Take a few steps uphill from distant points, and return those that have not come back."""
-    dimension = len(mode.point)
-    offsets = rng.normal(size=(len(_SCOUT_DISTANCES), dimension))
-    offsets *= _SCOUT_DISTANCES[:, None] / np.sqrt((offsets**2).mean(axis=1, keepdims=True))
-    beyond_start = 2 * (start - mode.point) @ inverse_of(mode.axes)
-    offsets = np.vstack([offsets, -offsets, beyond_start])
+    offsets = rng.normal(size=(*_SCOUT_DISTANCES.shape, len(start)))
+    offsets *= (
+        _SCOUT_DISTANCES / np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets) / len(start))
+    )[..., None]
+    falls = (mode.value - target.explore(mode.point + offsets @ mode.axes)) / _SCOUT_DISTANCES**2
+    offsets = offsets[np.arange(len(offsets)), falls.argmin(axis=1)]
+    # A start is often between two modes, and a model often symmetric in sign.
+    mirrored = 2 * np.array([start - mode.point, -mode.point]) @ inverse_of(mode.axes)
+    offsets = np.vstack([offsets, mirrored])
     values = target.explore(mode.point + offsets @ mode.axes)
     for remaining in (3, 2, 1, 0):
         away = (values > -np.inf) & ((offsets**2).sum(axis=1) > 1)
@@ -99,8 +105,8 @@ def _scout(target: Target, mode: Mode, start: Floats, rng: Generator) -> tuple[F
     return points, values
 
 
-def _climb(target: Target, point: Floats, value: float, axes: Floats) -> Mode:
-    """Run Newton's method.
+def _climb(target: Target, point: Floats, value: float, axes: Floats, known: list[Mode]) -> Mode:
+    """Run Newton's method, but give up on reaching the slope of a `known` mode.
 
     In a funnel the density rises for ever as it narrows. So the climb ends where it found clearly
     the most mass, if that is not the top.
@@ -108,7 +114,7 @@ def _climb(target: Target, point: Floats, value: float, axes: Floats) -> Mode:
     path: list[Mode] = []
     stalls = 0
     while len(path) < 100:
-        level = max(0.25, 1e-9 * abs(value))  # well above the rounding error of the values
+        level = max(0.25, 1e-9 * abs(value), 30 * target.noise)  # well above the values' errors
         axes, sides = _stretch(target, point, value, axes, level)
         slope, curvature = _derivatives(target, point, value, axes, sides, level)
         bends, turns = np.linalg.eigh(curvature)
@@ -120,14 +126,19 @@ def _climb(target: Target, point: Floats, value: float, axes: Floats) -> Mode:
         trials = point + np.vstack([_NEWTON_STEPS[:, None] * step, axes, -axes])
         heights = np.append(target.explore(trials[: len(_NEWTON_STEPS)]), sides)
         gain = heights.max() - value
-        stalls += gain < 0.05
-        settled = gain < 0.05 and (bends.min() > level / 20 or stalls == 6)
+        stalled = gain < 0.05 + 3 * target.noise
+        stalls += stalled
+        settled = stalled and (bends.min() > level / 20 or stalls == 6)
         heaviest = max(path, key=lambda mode: mode.log_mass)
         if settled or path[-1].log_mass < heaviest.log_mass - 20:
             break
+        if known and not _is_apart(target, point, value, known):
+            return path[-1]
         if gain > 0:
             point, value = trials[heights.argmax()], heights.max()
         axes = turns.T @ axes * np.sqrt(level / bends)[:, None]
+    if value > 1e18:  # No density is so high, and differences of such values mean nothing.
+        raise improper(target.layout.labels[np.abs(point).argmax()])
     target.require_proper(point[None])
     _require_no_ridge(target, path[-1].axes)
     return heaviest if heaviest.log_mass > path[-1].log_mass + 3 else path[-1]
@@ -138,7 +149,8 @@ def _stretch(
 ) -> tuple[Floats, Floats]:
     """Scale each axis until the log density bends by about `level` along it.
 
-    Returns the axes, and the values one axis ahead and one behind.
+    Returns the axes, and the values one axis ahead and one behind. At a step or in a corner, no
+    length is short enough: such an axis is left as it was, with -inf on both sides.
     """
     lengths = np.ones(len(axes))
     too_short, too_long = np.zeros(len(axes)), np.full(len(axes), np.inf)
@@ -154,13 +166,20 @@ def _stretch(
         wrong = ((bends < 1 / 3) | (bends > 3)) & (too_long > 2 * too_short)
         open_ = np.flatnonzero(wrong)
         if open_.size == 0:
-            return lengths[:, None] * axes, sides
+            break
         too_short = np.where(wrong & (bends < 1), lengths, too_short)
         too_long = np.where(wrong & (bends > 1), lengths, too_long)
         guess = lengths * np.minimum(np.maximum(bends**-0.5, 1e-3), 16)
         bracketed = (too_short > 0) & (too_long < np.inf)
         lengths[open_] = np.where(bracketed, np.sqrt(too_short * too_long), guess)[open_]
-    raise improper(target.layout.labels[np.abs(axes[open_[0]]).argmax()])
+    if (too_long[open_] == np.inf).any():
+        raise improper(target.layout.labels[np.abs(axes[lengths.argmax()]).argmax()])
+    unresolved: Any = (np.abs(lengths[:, None] * axes) <= 1e-15 * np.abs(point) + 1e-150).all(
+        axis=1
+    )
+    unresolved[open_] = True
+    lengths[unresolved], sides[:, unresolved] = 1, -np.inf
+    return lengths[:, None] * axes, sides
 
 
 def _derivatives(

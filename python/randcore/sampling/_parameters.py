@@ -31,11 +31,6 @@ class Parameter:
         values = rows[..., self.columns].reshape(rows.shape[:-1] + self.shape)
         return values.astype(np.int64, copy=False) if self.whole else values
 
-    def each(self, rows: Floats) -> Iterator[Any]:
-        """Yield its value in each row, as a Python number if it is not an array."""
-        values = self.of(rows)
-        return iter(values if self.shape else values.tolist())
-
 
 @dataclass(frozen=True)
 class Layout:
@@ -66,9 +61,9 @@ class Layout:
     def points(self, rows: Floats) -> Iterator[Any]:
         """Yield each row in the form of x0."""
         if not self.named:
-            return self.parameters[0].each(rows)
+            return (point for point in self.parameters[0].of(rows))
         names = [each.name for each in self.parameters]
-        values = zip(*(each.each(rows) for each in self.parameters), strict=True)
+        values = zip(*(each.of(rows) for each in self.parameters), strict=True)
         return (dict(zip(names, row, strict=True)) for row in values)
 
     def describe(self, row: Floats) -> str:

@@ -107,11 +107,14 @@ class Posterior:
     def thinned(self, name: str | None = None) -> NDArray[Any]:
         """Return nearly independent draws from all chains, as (draw, parameter) or for one name.
 
-        They are two correlation times of the slowest parameter apart.
+        They are far enough apart for the slowest parameter's correlation to fall to about 0.03.
         """
         chains, length, _ = self.draws.shape
         time = chains * length / np.minimum(self.ess, self.ess_tail).min()
-        step = min(length, max(1, math.ceil(2 * (time - 1)))) if time < length else length
+        step = length
+        if time < length:
+            correlation = max((time - 1) / (time + 1), 0.01)  # from one draw to the next
+            step = min(length, math.ceil(math.log(0.03, correlation)))
         values = (self.draws if name is None else self[name])[:, step - 1 :: step]
         return values.reshape(-1, *values.shape[2:])
 
@@ -194,7 +197,7 @@ class Summary(np.ndarray[Any, Any]):
 
 def _problems(length: int, names: list[str], rhat: Floats, ess: Floats, rate: float) -> list[str]:
     if rate < 0.001:
-        return [f"only {rate:.2%} of the proposals were accepted, so they may be far too wide"]
+        return [f"only {rate:.2%} of the proposals were accepted"]
     if length < _LEAST_DRAWS:
         return [f"chains of {length} draws are too short to judge, which takes {_LEAST_DRAWS}"]
     problems = []

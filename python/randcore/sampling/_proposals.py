@@ -18,7 +18,7 @@ def fixed_walk(step: Any, layout: Layout) -> _core.sampling.RandomWalk:
     _checks.require("proposal", sizes, np.isfinite(sizes), "finite")
     if sizes.shape in {(), (dimension,)}:
         _checks.require("proposal", sizes, sizes > 0, "positive")
-        return _core.sampling.RandomWalk((np.eye(dimension) * sizes)[None], [1.0])
+        return _core.sampling.RandomWalk((np.eye(dimension) * sizes)[None], [1.0], None)
     if sizes.shape != (dimension, dimension):
         raise ValueError(
             f"proposal has shape {sizes.shape}, but must be a function, a step size, "
@@ -26,7 +26,7 @@ def fixed_walk(step: Any, layout: Layout) -> _core.sampling.RandomWalk:
         )
     if not np.allclose(sizes, sizes.T, atol=0) or (np.linalg.eigvalsh(sizes) <= 0).any():
         raise ValueError("proposal is a matrix, but not a symmetric, positive definite covariance")
-    return _core.sampling.RandomWalk(np.linalg.cholesky(sizes)[None], [1.0])
+    return _core.sampling.RandomWalk(np.linalg.cholesky(sizes).astype(float)[None], [1.0], None)
 
 
 def _row(point: Mapping[str, Any], layout: Layout) -> Floats:
@@ -93,12 +93,12 @@ class OwnProposal:
     def _is_point(self, value: Any) -> bool:
         if self.layout.named:
             return isinstance(value, Mapping)
-        if isinstance(value, int | float):
+        if isinstance(value, int | float | np.number):
             return self._dimension == 1
         return value is not None and np.size(value) == self._dimension
 
     def _check(self, rows: Floats, proposed: Floats, log_ratios: Floats) -> None:
-        valid = np.isfinite(proposed).all(axis=1) & (log_ratios < np.inf)
+        valid: Any = np.isfinite(proposed).all(axis=1) & (log_ratios < np.inf)
         rule = "finite numbers"
         if valid.all():
             valid = ~(proposed[:, self._whole] % 1).any(axis=1)

@@ -135,7 +135,7 @@ class RejectionSampler:
         return self._example
 
     def _probe_tails(self, points: Floats, log_peak: float) -> None:
-        """Look where the proposal seldom goes, since a small sample would never see it fail there."""
+        """Look where the proposal seldom goes, since a small sample would not see it fail there."""
         centre = np.median(points, axis=0)
         far = np.concatenate([centre + stretch * (points[:512] - centre) for stretch in (2, 4, 8)])
         with np.errstate(all="ignore"):

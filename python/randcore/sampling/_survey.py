@@ -127,7 +127,7 @@ class Survey:
         peaks = peaks[np.argsort(-heights[peaks])[:_MOST_PEAKS]]
         lows, highs = self.points[peaks - 1], self.points[peaks + 1]
         elsewhere = self.anchors.searchsorted(lows) == self.anchors.searchsorted(highs)
-        trios = self.points[peaks[elsewhere, None] + [-1, 0, 1]]
+        trios = self.points[peaks[elsewhere, None] + np.arange(-1, 2)]
         points, values, poles = [self.points], [self.values], []
         while len(trios):
             grid = np.linspace(trios[:, :2], trios[:, 1:], 9, axis=2).reshape(len(trios), 18)
@@ -136,7 +136,7 @@ class Survey:
             points.append(grid.ravel())
             values.append(found.ravel())
             found = np.where(np.isnan(found), np.inf, found)  # A scalar function raises at a pole.
-            around = np.clip(found.argmax(axis=1), 1, 15)[:, None] + [-1, 0, 1]
+            around = np.clip(found.argmax(axis=1), 1, 15)[:, None] + np.arange(-1, 2)
             trios, tops = (np.take_along_axis(each, around, axis=1) for each in (grid, found))
             sharp = _is_sharp(*tops.T) & (np.isfinite(found).sum(axis=1) >= 9)
             exhausted = (np.diff(grid, axis=1) <= np.spacing(np.abs(trios[:, 1:2]))).all(axis=1)

@@ -31,8 +31,9 @@ class Target:
         self.layout, self._box, self._unfolded = layout, box, unfold
         self._function = log_density
         self._forgiving = False
+        self.noise = 0.0
         self._compiled = compiled_function(log_density)
-        self.plain = self._compiled is None and not vectorized
+        self.form = "compiled" if self._compiled else "vectorized" if vectorized else "plain"
         if self._compiled is None:
             require_callable("log_density", log_density)
         call = self._call_together if vectorized else self._call_each
@@ -74,6 +75,12 @@ class Target:
                 "give an x0 where the density is positive"
             )
         return points, values
+
+    def measure_noise(self, point: Floats) -> None:
+        """Set `noise` to the spread of the values at one point, for a density that is simulated."""
+        values = self.core.evaluate(np.tile(point, (8, 1)), False)
+        values = values[values > -np.inf]
+        self.noise = float(values.std()) if values.size else 0.0
 
     def explore(self, points: Floats) -> Floats:
         """Evaluate points that may be far out, where a failure of arithmetic counts as -inf."""

@@ -3,31 +3,44 @@
 import math
 from collections.abc import Iterator
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
 from randcore import _core
 from randcore.random import Generator
-from randcore.sampling._approximation import GROUPS, Approximation
+from randcore.sampling._approximation import GROUPS, Approximation, chance_gain
 from randcore.sampling._chains import Chains, Kernel, Tally
-from randcore.sampling._modes import Mode, find_modes
+from randcore.sampling._modes import MOST_MODES, Mode, find_modes
 from randcore.sampling._target import Target
 from randcore.sampling._types import Floats
 
 MOST_PARAMETERS = 500
-_MOST_COMPONENTS = 10
 
 # A few of the walk's steps are short or long, for densities whose width varies.
 _WALK_SIZES = (1, 1, 1, 1, 1, 1 / 3, 1 / 12, 3)
 
 
-class Warmup:
-    """Starts chains around the density's modes, and learns a kernel for them.
+class _Regime(NamedTuple):
+    """How cautious to be, given how well one Student-t for each mode fits.
 
-    A density is irregular if one Student-t for each mode fits it badly. It may then have tails that
-    the chains have not seen yet, where a jump seldom lands and from which it seldom leads away. So
-    it gets more components, heavier tails, more of the walk, a longer warm-up and more thinning.
+    The worse the fit, the likelier are tails that the chains have not seen yet, where a jump seldom
+    lands and from which it seldom leads away.
     """
+
+    degrees: tuple[int, float]  # at most this many degrees of freedom, and this many a parameter
+    jumps_per_move: int  # at most
+    draws_per_independent: float
+    warmup: int  # times the usual length
+
+
+_NORMAL = _Regime((8, 2), 15, 3, 1)
+_SKEWED = _Regime((3, 1 / 2), 7, 2, 1)
+_IRREGULAR = _Regime((2, 1 / 3), 4, 1.5, 2)  # This one may also split its components.
+
+
+class Warmup:
+    """Starts chains around the density's modes, and learns a kernel for them."""
 
     def __init__(
         self, target: Target, starts: Floats, values: Floats, count: int, rng: Generator
@@ -42,7 +55,8 @@ class Warmup:
         self._walk_size = 2.4 / math.sqrt(self._dimension)
         self._jump_rate = 0.15
         self._correlation_time = 1.0
-        self._irregular = self._settled = False
+        self._regime = _NORMAL
+        self._settled = False
         self._visited = self.chains.points
 
     def run(self, steps: int | None) -> None:
@@ -52,20 +66,36 @@ class Warmup:
         for length in _windows(first, total):
             self._window(length)
             if steps is None and self._settled and self.steps > first:
-                return
+                break
+        if steps is None and len(self._fit.weights) > self._modes + 3:
+            self._follow_ridge(max(first, 30_000 // len(self.chains.points)))
+
+    def _follow_ridge(self, length: int) -> None:
+        """Go on until three windows in a row add no component.
+
+        On a thin, curved ridge, each window reaches only a little beyond the last component.
+        """
+        quiet, settled = 0, self._settled
+        for _ in range(12):
+            before = len(self._fit.weights)
+            self._window(length)
+            quiet = quiet + 1 if len(self._fit.weights) == before else 0
+            if quiet == 3:
+                break
+        self._settled = (settled or self._settled) and quiet == 3
 
     def kernel(self) -> Kernel:
         """Freeze what has been learnt so far."""
         sizes = [self._walk_size * size for size in _WALK_SIZES]
-        walk = _core.sampling.RandomWalk(self._fit.factors, sizes)
+        walk = _core.sampling.RandomWalk(self._fit.factors, sizes, self._fit.proposal)
         # A jump that is accepted goes about as far as d steps of the walk.
-        per_move = self._jump_rate * (20 + 2 * self._dimension)
-        per_move = min(max(per_move, 1 / 8), 1 + 20 * self._jump_rate, 3 if self._irregular else 15)
+        per_move = min(self._jump_rate * (20 + 2 * self._dimension), 1 + 30 * self._jump_rate)
+        per_move = min(max(per_move, 1 / 8), self._regime.jumps_per_move)
         return Kernel(walk, _core.sampling.Jumps(self._fit.proposal, per_move, *self._reach()))
 
     def thin(self) -> int:
         """Return the thinning that leaves two or three draws to each independent one."""
-        wanted = round(self._correlation_time / (1.5 if self._irregular else 3))
+        wanted = round(self._correlation_time / self._regime.draws_per_independent)
         return max(1, min(wanted, 30 + 2 * self._dimension))
 
     def problems(self, steps: int) -> list[str]:
@@ -75,14 +105,26 @@ class Warmup:
             problems.append(f"{label} piles up within rounding error of a bound")
         curved = len(self._fit.weights) > self._modes
         if curved and not self._settled and steps < 2000 * self._correlation_time:
-            problems.append("the density is too curved for the proposal to reach into its tails")
+            problems.append("the warm-up did not settle, so the tails may be unexplored")
+        if self._modes == MOST_MODES:
+            problems.append(f"the search stopped at {MOST_MODES} modes, and there may be more")
+        if self._has_plateau():
+            problems.append("the density levels off far from its mode, so it seems improper")
         return problems
+
+    def _has_plateau(self) -> bool:
+        """Tell whether the density is still within e^-20 of its height 10^12 widths away."""
+        main = max(self._fit.components, key=lambda each: each.log_volume)
+        directions = np.vstack([main.axes, -main.axes])
+        with np.errstate(all="ignore"):
+            values = self.chains.target.explore(main.centre + 1e12 * directions)
+        return bool(values.max() > self.chains.log_densities.max() - 20)
 
     def _reach(self) -> tuple[float, list[float], list[float]]:
         """Return the floor and the box that keep jumps within a few times the range visited."""
         log_least = float(self._fit.proposal.log_density(self._visited).min())
         doubling = (self._fit.degrees + self._dimension) * math.log(2)
-        if not self._irregular:
+        if self._regime is _NORMAL:
             return log_least - doubling, [], []
         columns = self._visited.T.copy()
         low, high = columns.min(axis=1), columns.max(axis=1)
@@ -105,31 +147,28 @@ class Warmup:
         self._correlation_time = thin * _correlation_time(kept, log_densities)
         independent = count * length / self._correlation_time
         gain = self._refit(self._visited, log_densities.ravel(), independent)
-        needed = (300 + 10 * dimension) * (2 if self._irregular else 1)
+        gain -= (len(self._fit.weights) - self._modes) * chance_gain(self._visited, independent)
+        needed = (300 + 10 * dimension) * self._regime.warmup
         self._settled = independent > needed and gain < 0.05 + dimension / 200
 
     def _refit(self, points: Floats, log_densities: Floats, independent: float) -> float:
         """Improve the fit, and return the gain in its mean log density at the draws."""
 
-        def score(fit: Approximation) -> float:
-            return float(fit.proposal.log_density(points).sum()) / len(points)
+        def with_tails(fit: Approximation, regime: _Regime) -> Approximation:
+            base, each = regime.degrees
+            return fit.with_best_tails(points, log_densities, int(base + each * self._dimension))
 
-        dimension = self._dimension
         fit = self._fit.refitted(points)
-        gain = score(fit) - score(self._fit)
+        gain = fit.score(points) - self._fit.score(points)
         if len(fit.weights) == self._modes:
-            fit = fit.with_best_tails(points, log_densities, 8 + 2 * dimension)
-            self._irregular = fit.mismatch(points, log_densities) > 0.2
-        if self._irregular:
-            # One more component gains about this much by chance.
-            chance = (dimension + 1) * (dimension + 2) / 4 / min(independent, len(points))
-            while chance < 0.15 and len(fit.weights) < _MOST_COMPONENTS:
-                finer = fit.split(points, log_densities)
-                if not (extra := score(finer) - score(fit)) > chance + 0.02:
-                    break
-                fit, gain = finer, gain + extra
-            fit = fit.with_best_tails(points, log_densities, 2 + dimension // 3)
-        self._fit = fit
+            fit = with_tails(fit, _NORMAL)
+            mismatch = fit.mismatch(points, log_densities)
+            skewed = mismatch > 0.05 + self._dimension / 400
+            self._regime = _IRREGULAR if mismatch > 0.2 else _SKEWED if skewed else _NORMAL
+        if self._regime is _IRREGULAR:
+            coarse, fit = fit, fit.refined(points, log_densities, independent)
+            gain += fit.score(points) - coarse.score(points)
+        self._fit = fit if self._regime is _NORMAL else with_tails(fit, self._regime)
         return gain
 
     def _tune_steps(self, tally: Tally) -> None:

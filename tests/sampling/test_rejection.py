@@ -1,0 +1,125 @@
+import math
+import random
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import randcore as rc
+from randcore.reference import sampling as reference
+
+LOG_BOUND = math.log(2 * math.sqrt(2 * math.pi))  # of exp(-x^2 / 2) over the density of N(0, 2)
+
+
+def bell(x):
+    return -x * x / 2
+
+
+def test_a_given_bound_accepts_at_the_rate_that_theory_gives(simd_target):
+    sampler = rc.RejectionSampler(bell, stats.norm(0, 2), log_bound=LOG_BOUND)
+    assert math.isnan(sampler.acceptance_rate)
+    assert stats.kstest(sampler.sample(100_000, rng=1), "norm").pvalue > 0.01
+    assert sampler.acceptance_rate == pytest.approx(0.5, abs=0.004)
+
+
+def test_an_estimated_bound_is_valid_and_tight():
+    sampler = rc.RejectionSampler(bell, stats.norm(0, 2))
+    assert LOG_BOUND <= sampler.log_bound < LOG_BOUND + 0.02
+    assert (sampler.sample((4, 5), rng=1) == sampler.sample(20, rng=1).reshape(4, 5)).all()
+    assert isinstance(sampler.sample(rng=1), float)
+    assert sampler.sample(0, rng=1).shape == (0,)
+
+
+def test_draws_agree_with_the_reference():
+    source = random.Random(1)
+    expected = reference.rejection(
+        lambda x: -(x**4), source.gauss, lambda x: -x * x / 2, 1 / 16, 20_000, source.random
+    )
+    draws = rc.RejectionSampler(lambda x: -(x**4), stats.norm()).sample(100_000, rng=1)
+    assert stats.ks_2samp(draws, expected).pvalue > 0.01
+
+
+@pytest.mark.parametrize(
+    "log_density",
+    [
+        lambda x: np.where((x * x).sum(axis=1) < 1, 0, -np.inf),
+        lambda x: 0 if x[0] ** 2 + x[1] ** 2 < 1 else -np.inf,
+    ],
+    ids=["batches", "one point"],
+)
+def test_a_disc_is_filled_evenly(log_density):
+    draws = rc.RejectionSampler(log_density, stats.multivariate_normal([0, 0])).sample(
+        20_000, rng=1
+    )
+    assert draws.shape == (20_000, 2)
+    assert stats.kstest((draws**2).sum(axis=1), "uniform").pvalue > 0.01
+
+
+def test_a_discrete_proposal_gives_integers():
+    draws = rc.RejectionSampler(stats.poisson(3).logpmf, stats.geom(0.2, loc=-1)).sample(
+        50_000, rng=1
+    )
+    assert draws.dtype.kind == "i"
+    assert (draws.mean(), draws.var()) == pytest.approx((3, 3), abs=0.05)
+
+
+@pytest.mark.skipif(not hasattr(stats, "Normal"), reason="needs SciPy 1.15")
+def test_scipys_newer_distributions_propose():
+    draws = rc.RejectionSampler(bell, stats.Normal(mu=0, sigma=2)).sample(20_000, rng=1)
+    assert stats.kstest(draws, "norm").pvalue > 0.01
+
+
+def test_a_wrong_bound_raises_for_even_one_draw_and_keeps_raising():
+    sampler = rc.RejectionSampler(bell, stats.norm(0, 2), log_bound=LOG_BOUND - 0.001)
+    for seed in range(2):
+        with pytest.raises(ValueError, match=r"log_bound is 1\.61.* at x="):
+            sampler.sample(1, rng=seed)
+
+
+def test_a_late_discovery_raises_the_estimate_and_restarts_the_draw():
+    def spiked(x):  # A box 2e-5 wide, which holds 1/501 of the mass.
+        return np.where(abs(x - 0.5) < 1e-5, math.log(101), 0)
+
+    sampler = rc.RejectionSampler(spiked, stats.uniform())
+    assert sampler.log_bound < 0.1
+    draws = sampler.sample(50_000, rng=1)
+    assert sampler.log_bound >= math.log(101)
+    in_spike = np.flatnonzero(abs(draws - 0.5) < 1e-5)
+    assert len(in_spike) == pytest.approx(101, abs=30)
+    assert in_spike[0] < 3000  # Without a restart, the early draws would have none.
+
+
+@pytest.mark.parametrize(
+    "log_density",
+    [lambda x: -np.log1p(x * x), lambda x: 0 * x, lambda x: np.where(x > 9, -x * x, -np.inf)],
+    ids=["heavier tails", "improper", "out of reach"],
+)
+def test_a_hopeless_proposal_ends_in_a_message(log_density):
+    with pytest.raises(ValueError, match="proposals were accepted"):
+        rc.RejectionSampler(log_density, stats.norm()).sample(10, rng=1)
+
+
+@pytest.mark.parametrize(
+    ("log_density", "message"),
+    [
+        (lambda x: np.where(x > 1, np.nan, 0), "returned nan at x="),
+        (lambda x: np.where(x > 1, np.inf, 0), "returned inf at x="),
+        (lambda x: np.zeros(3), r"shape \(3,\) at x="),
+    ],
+)
+def test_a_bad_value_is_shown_with_its_point(log_density, message):
+    with pytest.raises(ValueError, match=message):
+        rc.RejectionSampler(log_density, stats.norm()).sample(10, rng=1)
+
+
+def test_the_density_may_use_the_generator():
+    rng = rc.default_rng(1)
+    sampler = rc.RejectionSampler(lambda x: bell(x) + 0 * rng.random(len(x)), stats.norm(0, 2))
+    assert stats.kstest(sampler.sample(20_000, rng), "norm").pvalue > 0.01
+
+
+def test_bad_arguments_are_explained():
+    with pytest.raises(TypeError, match="rvs and logpdf"):
+        rc.RejectionSampler(bell, bell)
+    with pytest.raises(ValueError, match="log_bound is nan"):
+        rc.RejectionSampler(bell, stats.norm(), math.nan)
