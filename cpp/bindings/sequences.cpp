@@ -4,12 +4,14 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "bindings/bindings.hpp"
 #include "sequences/encode.hpp"
 #include "sequences/fasta.hpp"
 #include "sequences/rows.hpp"
+#include "sequences/tracks.hpp"
 
 namespace randcore::bindings {
 namespace {
@@ -93,6 +95,10 @@ std::string format_rows(const py::list& columns, int digits) {
 void register_sequences(py::module_ module) {
   module.attr("STRAY") = sequences::kStray;
   module.def("parse_fasta", &parse_fasta);
+  module.def("parse_track", [](std::string_view text, bool intervals) {
+    auto lines = sequences::parse_track(text, intervals);
+    return py::make_tuple(to_array(std::move(lines.cells)), lines.names, lines.others);
+  });
   module.def("format_rows", &format_rows);
   module.def("count_bytes", [](const Texts& texts) {
     const auto counts = without_gil([&] { return sequences::count_bytes(texts); });

@@ -47,6 +47,28 @@ def test_missing_values_keep_their_place(missing):
     assert np.isnan(read_bedgraph(file(f"chr1,0,5,{missing}\n"))["value"]).tolist() == [True]
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["\nSample 1\n\n1\n2\n3\n\n\n", "1\r\r\n2\r\r\n3\r\r\n", "1\n2\n\n# day 2\n\n3\n"],
+)
+def test_blank_lines_that_are_evidently_layout_are_skipped(text):
+    assert read_numbers(file(text)).tolist() == [1, 2, 3]
+
+
+def test_numbers_are_rounded_as_python_rounds_them():
+    rng = np.random.default_rng(1)
+    values = rng.normal(size=2000) * 10.0 ** rng.integers(-330, 300, 2000)
+    words = [*map(repr, values.tolist()), "1e-999", "+3", "9007199254740993", ".5", "5."]
+    assert read_numbers(file("\n".join(words))).tolist() == list(map(float, words))
+
+
+def test_plain_and_untidy_rows_keep_their_order_and_names():
+    text = 'b 0 1 1\n"a" 1 2 2\n\na 2 3 3\nlonger\t3\t1e1\t4\nb,4,5,5\n'
+    table = read_bedgraph(file(text))
+    assert table["sequence"].tolist() == ["b", "a", "a", "longer", "b"]
+    assert (table["end"].tolist(), table["value"].tolist()) == ([1, 2, 3, 10, 5], [1, 2, 3, 4, 5])
+
+
 def test_fasta_is_recognised_below_a_title():
     kind, records = read_input(file("2 promoters\n>a 1 2\nACGT\n"))
     assert (kind, records[0].sequence) == ("fasta", "ACGT")
@@ -68,6 +90,14 @@ def test_files_of_many_chunks():
         ("ACGTACGT\n", "has no FASTA record"),
         ("@read\nACGT\n+\nIIII\n", "line 1: this looks like FASTQ"),
         ("1\n2\nthree\n", "line 3: 'three' is not a number"),
+        ("1\n2\n\n4\n", "line 3: a blank line among the numbers may be a missing value"),
+        ("depth,\n1,\n,\n3,\n", "line 3: a blank line among the numbers"),
+        ("about 1.5\n2\n", "line 1: 'about 1.5' is not a number; if it is a heading"),
+        ("depth\n< 5\n7\n", "line 2: '< 5' is not a number"),
+        ("depth\nn.d.\n7\n", "line 2: 'n.d.' is not a number"),
+        ("chr1 1O 20 1\nchr1 20 30 1\n", "line 1: '1O' is not a number"),
+        ("1\nnan(1)\n", "line 2: 'nan(1)' is not a number"),
+        ("1\n1e999\n", "line 2: '1e999' is infinite"),
         ("1.2x\n2\n", "line 1: '1.2x' is not a number"),
         ("depth\n#DIV/0!\n2\n", "line 2: '#DIV/0!' is not a number"),
         ("-inf\n2\n", "line 1: '-inf' is infinite"),

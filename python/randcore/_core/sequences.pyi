@@ -8,6 +8,9 @@ STRAY: int
 def parse_fasta(
     chunks: Iterable[str], /
 ) -> tuple[list[str], list[str], list[str], list[tuple[int, str, int]]]: ...
+def parse_track(
+    text: bytes, intervals: bool, /
+) -> tuple[NDArray[np.float64], list[str], list[int]]: ...
 def count_bytes(texts: Sequence[str], /) -> NDArray[np.int64]: ...
 def translate(
     texts: Sequence[str], table: NDArray[np.uint8], /

@@ -23,9 +23,9 @@ from randcore.sequences import (
     EncodedSequences,
     SequencesLike,
     as_alphabet,
+    distinct_names,
     encode,
 )
-from randcore.sequences.records import _distinct
 
 PSEUDOCOUNT = 0.1
 MAX_HITS = 100_000_000
@@ -108,7 +108,7 @@ def scan(
     scanner = Scanner(scores, widths, frequencies, p_value, both_strands)
 
     summary = np.zeros(len(motifs), SUMMARY)
-    summary["motif"] = _distinct([motif.name for motif in motifs])
+    summary["motif"] = distinct_names([motif.name for motif in motifs])
     summary["description"] = [motif.description for motif in motifs]
     summary["expected"] = scanner.hit_rates * windows[widths] * (2 if both_strands else 1)
     summary["threshold"], summary["best_p_value"] = scanner.thresholds, scanner.best_p_values

@@ -5,7 +5,7 @@ from randcore.sequences.bed import write_bed, write_bedgraph
 from randcore.sequences.encoding import EncodedSequences, encode
 from randcore.sequences.fasta import read_fasta
 from randcore.sequences.files import File, open_output, open_text, source_name
-from randcore.sequences.records import Record, SequencesLike, is_sequences
+from randcore.sequences.records import Record, SequencesLike, distinct_names, is_sequences
 from randcore.sequences.tables import write_tsv
 from randcore.sequences.tracks import read_bedgraph, read_input, read_numbers
 
@@ -18,6 +18,7 @@ __all__ = [
     "Record",
     "SequencesLike",
     "as_alphabet",
+    "distinct_names",
     "encode",
     "infer_alphabet",
     "is_sequences",

@@ -91,7 +91,7 @@ def named_texts(sequences: SequencesLike, argument: str = "sequences") -> NamedT
         item if type(item) is str else _text(item, argument, index)
         for index, item in enumerate(items)
     ]
-    return NamedTexts(_distinct(names), texts, items, single)
+    return NamedTexts(distinct_names(names), texts, items, single)
 
 
 def _refuse_file_name(item: object, argument: str) -> None:
@@ -138,7 +138,7 @@ def _text(item: Any, argument: str, index: int) -> str:
     )
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct_names(names: list[str]) -> list[str]:
     """Add "#2", "#3" and so on to the later uses of a name."""
     taken = set(names)
     if len(taken) == len(names):
