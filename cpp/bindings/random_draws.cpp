@@ -25,7 +25,7 @@ std::span<const py::ssize_t> shape_of(py::handle handle) {
 // A number, or a contiguous array of T that is broadcast to all but the last axes of `out`.
 template <class T = double>
 Broadcast<T> broadcast(py::handle values, py::handle out, std::size_t axes_left_out = 0) {
-  const bool number = PyFloat_Check(values.ptr()) || PyLong_Check(values.ptr());
+  const bool number = PyFloat_Check(values.ptr()) || !py::isinstance<py::array>(values);
   if (number) return Broadcast<T>(Argument<T>::from(values));
   if (!Array<T>::check_(values)) throw py::type_error("a parameter has the wrong layout");
   const auto shape = shape_of(out);

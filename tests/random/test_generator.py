@@ -262,3 +262,19 @@ def test_bad_input_is_named_and_draws_nothing(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         eval(f"rng.{call}")
     assert rng.random() == rc.default_rng(1).random()
+
+
+@pytest.mark.parametrize("kind", [np.int64, np.int32, np.uint8])
+def test_numpy_scalars_give_the_values_that_python_numbers_give(kind):
+    def draws(number):
+        rng = rc.default_rng(1)
+        return [
+            rng.normal(number(100), number(2), number(3)).tolist(),
+            rng.uniform(number(1), number(9)),
+            rng.chisquare(number(3)),
+            rng.binomial(number(200), 0.3),
+            rng.negative_binomial(number(4), 0.3),
+            rng.multinomial(number(200), [0.2, 0.8]).tolist(),
+        ]
+
+    assert draws(kind) == draws(int)

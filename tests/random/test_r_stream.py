@@ -107,3 +107,9 @@ def test_bad_input_is_named_and_draws_nothing(call, message):
     with pytest.raises(ValueError, match=message):
         run_as_python(call, stream)
     assert stream.runif(1) == rc.RStream(1).runif(1)
+
+
+@pytest.mark.parametrize("x", [{1, 2}, {"a": 1}.keys(), iter([1, 2]), None])
+def test_sample_refuses_what_would_pass_for_a_single_item(x):
+    with pytest.raises(TypeError, match="must be a number, a list or an array"):
+        rc.RStream(1).sample(x)

@@ -102,3 +102,8 @@ def test_bad_weights_are_named(table, arguments, message, simd_target):
 def test_a_level_outside_the_unit_interval_is_refused(level):
     with pytest.raises(ValueError, match="u must be from 0 to 1"):
         rc.InverseTable([1, 2]).quantile(level)
+
+
+def test_a_set_of_values_is_refused_since_its_order_changes_between_runs():
+    with pytest.raises(TypeError, match="values is a set"):
+        rc.AliasTable([1, 9], values={"rare", "common"})

@@ -14,11 +14,15 @@ Doubles: TypeAlias = NDArray[np.float64]
 Shape: TypeAlias = tuple[int, ...]
 
 _PICKED_AT_ONCE = 8192
+_PLAIN_SIZES = (int, np.int64)
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 
 def shape_of(size: Any) -> Shape:
     """Return the shape that a `size` argument asks for."""
-    lengths = size if type(size) is not int and np.iterable(size) else (size,)
+    if type(size) in _PLAIN_SIZES and size >= 0:
+        return (int(size),)
+    lengths = size if type(size) is tuple or np.iterable(size) else (size,)
     return tuple([_checks.integer("size", length, low=0) for length in lengths])
 
 
@@ -26,13 +30,16 @@ def output(size: Any, dtype: DTypeLike = np.float64) -> NDArray[Any] | None:
     """Return an unfilled array of shape `size`, or None where a single value is wanted."""
     if size is None:
         return None
-    return np.empty(size if type(size) is int and size >= 0 else shape_of(size), dtype)
+    try:
+        return np.empty(size, dtype)
+    except (TypeError, ValueError):
+        return np.empty(shape_of(size), dtype)  # The same mistake, in words that name `size`.
 
 
 def float_output(size: Any, dtype: DTypeLike, out: Any) -> NDArray[Any]:
     """Return the array that `size`, `dtype` and `out` ask for."""
     dtype = np.dtype(dtype)
-    if dtype not in (np.float64, np.float32):
+    if dtype not in _FLOATS:
         raise TypeError(f"dtype is {dtype}, but must be float64 or float32")
     if out is None:
         return np.empty(() if size is None else shape_of(size), dtype)

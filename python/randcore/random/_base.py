@@ -10,7 +10,8 @@ from randcore.random import _arguments
 
 # A call for one value is nearly all overhead. So each method first tries a short cut for plain
 # numbers of moderate size, and leaves all else, errors included, to the general code after it.
-PLAIN = frozenset({float, int, np.float64})
+PLAIN_INTEGER = frozenset({int, np.int64, np.int32})
+PLAIN = PLAIN_INTEGER | {float, np.float64}
 
 _Method = TypeVar("_Method")
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy import float64
+from numpy import float32, float64
 from numpy.random import Generator as NumPy
 from numpy.typing import DTypeLike
 
@@ -25,7 +25,9 @@ class ContinuousMethods(Methods):
         """Draw uniforms in [0, 1): the values of the system that the engine imitates."""
         if dtype is float64 and out is None:
             return _kernels.unit_doubles(self._source, output(size))
-        kernel = _kernels.unit_floats if np.dtype(dtype) == np.float32 else _kernels.unit_doubles
+        if dtype is float32 and out is None:
+            return _kernels.unit_floats(self._source, output(size, float32))
+        kernel = _kernels.unit_floats if np.dtype(dtype) == float32 else _kernels.unit_doubles
         return self._fill(kernel, (), size, dtype, out)
 
     @typed_as(NumPy.uniform)

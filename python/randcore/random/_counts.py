@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from randcore import _checks, _core
 from randcore.random import _arguments
 from randcore.random._arguments import output
-from randcore.random._base import PLAIN, Methods, typed_as
+from randcore.random._base import PLAIN, PLAIN_INTEGER, Methods, typed_as
 from randcore.random.engine import largest_gamma
 
 _kernels = _core.random
@@ -30,7 +30,7 @@ class CountMethods(Methods):
     @typed_as(NumPy.binomial)
     def binomial(self, n: Any, p: Any, size: Any = None) -> Any:
         """Draw the number of successes in `n` trials, which are at most 1e15."""
-        if type(n) is int and type(p) in PLAIN and 0 <= n <= 10**15 and 0.0 <= p <= 1.0:
+        if type(n) in PLAIN_INTEGER and type(p) in PLAIN and 0 <= n <= 10**15 and 0.0 <= p <= 1.0:
             return _kernels.binomial(self._source, n, p, output(size, int64))
         return self._draw(_kernels.binomial, size, int64, n=_trials(n), p=_up_to("p", p, 1))
 
@@ -67,7 +67,7 @@ class CountMethods(Methods):
                 "its sum, as float64"
             )
         rows = () if size is None else _arguments.shape_of(size)
-        if type(n) is not int or not 0 <= n <= 10**15 or chances.ndim > 1:
+        if type(n) not in PLAIN_INTEGER or not 0 <= n <= 10**15 or chances.ndim > 1:
             n = _trials(n)
             rows = _arguments.common_shape(
                 None if size is None else rows, n=n, pvals=chances[..., 0]

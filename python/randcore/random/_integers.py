@@ -80,8 +80,10 @@ class IntegerMethods(Methods):
             return out
         _, least, most = _limits(out.dtype)
         highest = most if endpoint else most + 1
-        _checks.require("low", low, low >= least, f"at least {least} for this dtype")
-        _checks.require("high", high, high <= highest, f"at most {highest} for this dtype")
+        if _limits_of(low)[0] < least:
+            _checks.require("low", low, low >= least, f"at least {least} for this dtype")
+        if _limits_of(high)[1] > highest:
+            _checks.require("high", high, high <= highest, f"at most {highest} for this dtype")
         if endpoint:
             _checks.require("high", high, high >= low, "at least low")
         else:
@@ -98,6 +100,12 @@ def _limits(dtype: Any) -> tuple[type[Any], int, int]:
     if dtype.kind == "b":
         return dtype.type, 0, 1
     return dtype.type, np.iinfo(dtype).min, np.iinfo(dtype).max
+
+
+def _limits_of(bounds: NDArray[Any]) -> tuple[float, float]:
+    """Return the least and greatest values that an array's dtype allows."""
+    dtype = bounds.dtype
+    return _limits(dtype)[1:] if dtype.kind in "iu" and dtype.isnative else (-np.inf, np.inf)
 
 
 def _bits(bounds: NDArray[Any]) -> NDArray[np.uint64]:

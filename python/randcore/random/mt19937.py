@@ -1,7 +1,6 @@
 """The Mersenne Twister, seeded as NumPy, R or Python seed it."""
 
 import copy
-import math
 import random
 from collections.abc import Mapping
 from typing import Any, Literal, Self, TypeAlias, get_args
@@ -122,6 +121,6 @@ def _foreign_key(seed: Any, like: Like) -> Any:
         plain = seed.item() if isinstance(seed, np.generic) else seed
         return random.Random(plain).getstate()[1][:_WORDS]
     # R drops a fraction, scrambles the seed 51 times with an LCG, and goes on to fill the key.
-    whole = math.trunc(seed) if isinstance(seed, float) else seed
+    whole = int(seed) if isinstance(seed, float | np.floating) else seed
     start = _checks.integer("seed", whole, 1 - 2**31, 2**31 - 1) % 2**32
     return LCG(69069, 1, 2**32, start).advance(51).random_raw(_WORDS)

@@ -139,6 +139,8 @@ def _recycled(
 def _population(x: Any) -> tuple[NDArray[Any] | None, int]:
     """Return the items to sample (None for 1 to n), and their number."""
     items = np.atleast_1d(x)
+    if items.dtype == object and np.ndim(x) == 0 and not isinstance(x, int):
+        raise TypeError(f"x is a {type(x).__name__}, but must be a number, a list or an array")
     if items.ndim > 1:
         raise ValueError(f"x has shape {items.shape}: flatten it with order='F', as R does")
     if len(items) == 1 and (isinstance(x, int) or items.dtype.kind in "iuf") and items[0] >= 1:

@@ -101,6 +101,8 @@ def _value_array(values: Any) -> NDArray[Any]:
     """Copy values into an array, as objects wherever NumPy would change or split them."""
     if hasattr(values, "__array__") and np.ndim(values) > 0:
         return np.array(values)
+    if isinstance(values, set | frozenset):
+        raise TypeError("values is a set, which has no order to match the weights: give a list")
     try:
         items = list(values)
     except TypeError:
