@@ -19,6 +19,16 @@ bool is_in_name(char c) {
          c == '.' || c == ':' || c == '|' || c == '-';
 }
 
+std::string_view without_indent(std::string_view text) {
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  return text;
+}
+
+std::string_view trimmed(std::string_view line) {
+  while (line.ends_with(' ') || line.ends_with('\t') || line.ends_with('\r')) line.remove_suffix(1);
+  return without_indent(line);
+}
+
 bool read_value(std::string_view text, double& value) {
   if (text == "NA") {
     value = std::numeric_limits<double>::quiet_NaN();
@@ -38,23 +48,34 @@ bool read_value(std::string_view text, double& value) {
 #endif
 }
 
+// Takes a name, which R puts in quotes, from the front of `text`. It is empty if there is none.
+std::string_view take_name(std::string_view& text) {
+  const std::size_t quotes = text.starts_with('"') ? 1 : 0;
+  text.remove_prefix(quotes);
+  const std::string_view name(text.begin(), std::ranges::find_if_not(text, is_in_name));
+  text.remove_prefix(name.size());
+  if (quotes == 1 && !text.starts_with('"')) return {};
+  text.remove_prefix(quotes);
+  return name;
+}
+
 // Takes a position and the separator after it from the front of `text`.
 bool take_position(std::string_view& text, char separator, double& position) {
   std::uint64_t whole = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), whole);
   text.remove_prefix(end - text.data());
   if (error != std::errc() || whole > kLastPosition || !text.starts_with(separator)) return false;
-  text.remove_prefix(1);
+  text = without_indent(text.substr(1));
   position = static_cast<double>(whole);
   return true;
 }
 
 bool read_interval(std::string_view line, std::span<double> cells,
                    std::vector<std::string_view>& names) {
-  const std::string_view name(line.begin(), std::ranges::find_if_not(line, is_in_name));
-  if (name.empty() || name.size() == line.size()) return false;
-  const char separator = line[name.size()];
-  line.remove_prefix(name.size() + 1);
+  const std::string_view name = take_name(line);
+  if (name.empty() || line.empty()) return false;
+  const char separator = line[0];
+  line = without_indent(line.substr(1));
   const bool plain = (separator == '\t' || separator == ' ' || separator == ',') &&
                      take_position(line, separator, cells[1]) &&
                      take_position(line, separator, cells[2]) && cells[1] < cells[2] &&
@@ -63,12 +84,6 @@ bool read_interval(std::string_view line, std::span<double> cells,
   if (names.empty() || names.back() != name) names.push_back(name);
   cells[0] = static_cast<double>(names.size() - 1);
   return true;
-}
-
-std::string_view trimmed(std::string_view line) {
-  while (line.starts_with(' ')) line.remove_prefix(1);
-  while (line.ends_with(' ') || line.ends_with('\r')) line.remove_suffix(1);
-  return line;
 }
 
 }  // namespace

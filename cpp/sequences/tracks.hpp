@@ -1,5 +1,5 @@
 // The plain lines of a track, in one pass: a number alone, or a bedGraph's name, start, end and
-// value with one separator between each. Any other line is only noted, for the caller to judge.
+// value with one kind of separator. Any other line is only noted, for the caller to judge.
 #pragma once
 
 #include <cstdint>

@@ -109,5 +109,3 @@ def interval(fields: list[str]) -> tuple[str, int, int, float]:
             "with 0 <= start < end"
         )
     return fields[0], int(start), int(end), _number(fields[3])
-
-
