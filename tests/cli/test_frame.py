@@ -69,7 +69,8 @@ def test_a_warning_is_one_line_and_no_failure(call):
         ("-o absent/out.bed", 1, "there is no folder absent"),
         ("-o .", 1, "it is a folder"),
         ("in.fa -o ./in.fa", 1, "it is also an input"),
-        ("-o a.png --plot a.png", 1, "are both a.png"),
+        ("-o ./a.png --plot a.png", 1, "are both a.png"),
+        ("--output=", 1, "--output is empty"),
     ],
 )
 def test_bad_options_are_refused_before_any_work(argv, status, message, call):

@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -80,3 +82,15 @@ def test_a_mistake_gets_one_line_and_keeps_the_old_output(arguments, message, ca
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert Path("hits.tsv").read_text() == "old"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/stdin")
+def test_a_file_on_standard_input_is_not_overwritten(tmp_path):
+    motif, fasta = tmp_path / "motif.pfm", tmp_path / "genes.fa"
+    motif.write_text("9 0 0\n0 9 0\n0 0 9\n0 0 0\n")
+    fasta.write_text(">a\nACGT\n")
+    command = [sys.executable, "-m", "randcore", "scan", motif, "-", "-o", fasta]
+    with fasta.open() as file:
+        done = subprocess.run(command, stdin=file, capture_output=True, text=True, check=False)
+    assert "it is also an input" in done.stderr
+    assert fasta.read_text() == ">a\nACGT\n"

@@ -84,8 +84,11 @@ def check_outputs(arguments: argparse.Namespace) -> None:
     given = dict(vars(arguments))
     output, plot = given.pop("output", None), given.pop("plot", None)
     values = [v for value in given.values() for v in (value if type(value) is list else [value])]
-    inputs = [value for value in values if isinstance(value, str) and os.path.isfile(value)]
+    names = ["/dev/stdin" if value == "-" else value for value in values if isinstance(value, str)]
+    inputs = list(filter(os.path.isfile, names))
     for path in {output, plot} - {None, "-"}:
+        if not path:
+            raise ValueError("--output is empty, but must be a file name")
         if os.path.isdir(path):
             raise ValueError(f"cannot write {path}: it is a folder")
         if not os.path.isdir(folder := os.path.dirname(path) or "."):
@@ -93,7 +96,7 @@ def check_outputs(arguments: argparse.Namespace) -> None:
         if os.path.isfile(path) and any(os.path.samefile(path, other) for other in inputs):
             raise ValueError(f"cannot write {path}: it is also an input")
     if plot is not None:
-        if plot == output:
+        if output is not None and os.path.realpath(plot) == os.path.realpath(output):
             raise ValueError(f"--output and --plot are both {plot}")
         try:
             import matplotlib
