@@ -245,3 +245,19 @@ def test_public_meme_files_have_their_stated_sizes(public_data):
     }.items():
         motifs = rc.read_motifs(public_data / "matrices" / name)
         assert [(motif.width, motif.n_sites) for motif in motifs] == sizes
+
+
+@pytest.mark.parametrize("text", [MEME + JASPAR, HOMER + MEME, MEME + TRANSFAC, TRANSFAC + JASPAR])
+def test_joined_files_of_two_formats_are_refused_and_not_half_read(text):
+    with pytest.raises(ValueError, match=r"line \d+: is in another format than line [13];"):
+        read(text)
+
+
+def test_a_spoilt_row_does_not_end_a_meme_matrix_of_unstated_width():
+    with pytest.raises(ValueError, match=r"line 10: 'O\.10' is not a number"):
+        read(MEME.replace(" w= 5", "").replace("0.10 0.10", "O.10 0.10"))
+
+
+def test_a_jaspar_header_that_looks_like_homers_keeps_its_name():
+    (motif,) = read(JASPAR.replace("M1 first", "ACGTC USF 1.5"))
+    assert (motif.name, motif.description) == ("ACGTC", "USF 1.5")

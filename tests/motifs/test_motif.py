@@ -126,3 +126,22 @@ def test_a_name_stays_text_in_the_logo():
     axes = rc.Motif.from_sites(["WKLE"], r"$\nonsense$").plot()
     axes.figure.canvas.draw()
     assert axes.get_ylim() == (0, pytest.approx(np.log2(20)))
+
+
+@pytest.mark.parametrize("width", [4, 5])
+def test_a_frame_with_a_row_for_each_letter_is_read_by_its_labels(width):
+    counts = rc.Motif.from_sites(["AAGCT"[:width]]).counts
+    frame = pd.DataFrame(counts.T, index=list("ACGT"))
+    assert rc.Motif(frame.iloc[::-1]).consensus == "AAGCT"[:width]
+
+
+def test_dna_sites_with_ambiguity_codes_do_not_pass_for_protein():
+    with pytest.raises(ValueError, match="could be DNA with ambiguity codes"):
+        rc.Motif.from_sites(["WGATAR", "AGATAA"])
+    assert rc.Motif.from_sites(["WGATAR", "AGATAA"], alphabet="dna").consensus == "AGATAA"
+    assert rc.Motif.from_sites(["RGDS", "RGDV"]).alphabet == "protein"
+
+
+def test_a_description_must_be_text():
+    with pytest.raises(TypeError, match="description is None"):
+        rc.Motif(np.eye(4), description=None)

@@ -24,6 +24,8 @@ def as_counts(counts: Any, alphabet: str | Alphabet | None) -> tuple[NDArray[np.
     ):
         raise TypeError("counts is text, but must be a matrix; for sites, use Motif.from_sites")
     given = None if alphabet is None else as_alphabet(alphabet)
+    if hasattr(counts, "columns") and _are_letters(counts.index) and not _are_letters(counts):
+        counts = counts.T
     if hasattr(counts, "keys") and all(isinstance(key, str) for key in counts):
         named = _alphabet_of_keys("counts", counts)
         if given is not None and standard(given) != standard(named):
@@ -60,6 +62,10 @@ def as_background(background: Any, alphabet: Alphabet) -> NDArray[np.float64]:
     shares = values / values.max()
     require("background", values, shares >= 1 / _LARGEST, f"within a factor of {_LARGEST:g}")
     return _in_order(shares / shares.sum(), given, alphabet)
+
+
+def _are_letters(labels: Any) -> bool:
+    return all(isinstance(label, str) and len(label) == 1 and label.isalpha() for label in labels)
 
 
 def _alphabet_of_keys(argument: str, table: Any) -> Alphabet:

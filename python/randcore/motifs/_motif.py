@@ -98,6 +98,8 @@ class Motif:
         matrix, letters = as_counts(counts, alphabet)
         if name is not None and not isinstance(name, str):
             raise TypeError(f"name is {name!r}, but must be a str")
+        if not isinstance(description, str):
+            raise TypeError(f"description is {description!r}, but must be a str")
         vars(self).update(
             counts=_scaled(matrix, n_sites),
             description=description,
@@ -123,6 +125,8 @@ class Motif:
         """
         encoded = encode(sites, alphabet, argument="sites")
         lengths, letters = encoded.lengths, encoded.alphabet
+        if alphabet is None and letters == PROTEIN:
+            _refuse_ambiguous_dna(letters.decode(encoded.codes))
         if (uneven := lengths != lengths[0]).any():
             raise ValueError(
                 f"sites[{uneven.argmax()}] has {lengths[uneven.argmax()]} letters and sites[0] "
@@ -250,6 +254,15 @@ def common_alphabet(motifs: list[Motif]) -> Alphabet:
                 f"{motif.alphabet} ({motif.name!r}); separate them"
             )
     return standard(as_alphabet(first.alphabet))
+
+
+def _refuse_ambiguous_dna(text: str) -> None:
+    """Catch sites like TGASTCA, whose ambiguity codes are also amino acids."""
+    if set(text) <= {*_IUPAC, "X"} and 2 * sum(map(text.count, "ACGTN")) > len(text):
+        raise ValueError(
+            "sites could be DNA with ambiguity codes, or protein; "
+            "pass alphabet='dna' or alphabet='protein'"
+        )
 
 
 def _scaled(matrix: NDArray[np.float64], n_sites: int | None) -> NDArray[np.float64]:

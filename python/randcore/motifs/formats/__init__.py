@@ -77,10 +77,17 @@ def write_motifs(motifs: Motif | Iterable[Motif], path: File, format: str = "mem
 
 
 def _parse(lines: list[Line], format: str | None) -> list[Motif]:
-    for name, module in (("meme", meme), ("transfac", transfac)):
-        if format == name or (
-            format is None and any(module.SIGNATURE.match(line.text) for line in lines)
-        ):
-            motifs: list[Motif] = module.read(lines)
+    """Read with the one reader whose signature the file has; another's motifs would be lost."""
+    signed = {
+        reader: line
+        for reader in (meme, transfac, tables)
+        if (line := next((line for line in lines if reader.SIGNATURE.match(line.text)), None))
+    }
+    if format is None and len(signed) > 1:
+        first, second, *_ = sorted(signed.values())
+        raise second.error(f"is in another format than line {first.number}; give each its own file")
+    for name, reader in (("meme", meme), ("transfac", transfac)):
+        if format == name or (format is None and reader in signed):
+            motifs: list[Motif] = reader.read(lines)
             return motifs
     return tables.read(lines, format)

@@ -110,7 +110,7 @@ def _motif(
     opening, rest = record[index], record[index + 1 :]
     if (second := _find(rest, "letter-probability")) is not None:
         raise rest[second].error("this matrix has no MOTIF line above it")
-    body = takewhile(lambda line: any(map(is_number, line.words()[:1])), rest)
+    body = takewhile(_is_row, rest)
     rows = [Row(line, line.numbers(line.words())) for line in body]
     width = _setting(opening, "w")
     if not rows or width not in (None, len(rows)):
@@ -135,6 +135,12 @@ def _motif(
         log_likelihood_ratio=_setting(title, "llr"),
         p_value=_setting(opening, "p"),
     )
+
+
+def _is_row(line: Line) -> bool:
+    """Tell a row of a matrix, even one whose first number is spoilt, from what follows it."""
+    numeric = list(map(is_number, line.words()))
+    return any(numeric[:1]) or (len(numeric) > 2 and all(numeric[1:]))
 
 
 def _setting(line: Line, key: str) -> float | None:

@@ -24,7 +24,7 @@ from randcore.motifs.formats.lines import (
 )
 from randcore.sequences import DNA, PROTEIN
 
-_HEADER = re.compile('"?>')
+SIGNATURE = re.compile('"?>')  # A plain matrix has none.
 _LABEL = re.compile(r'"?(?:([A-Za-z])"?(?:\s*[:\[]|[\s,;|]|$)|(\S)\s*\[)')
 _BRACKETS = str.maketrans("[]", "  ")
 # A consensus, a name, and the threshold of HOMER's own scans.
@@ -34,7 +34,7 @@ _ALPHABETS = {DNA.size: DNA.letters, PROTEIN.size: PROTEIN.letters}
 
 def read(lines: Sequence[Line], format: str | None) -> list[Motif]:
     """Return the motifs of a "jaspar", "pfm" or "homer" file, or of any of them."""
-    preamble, *records = sections(lines, _HEADER)
+    preamble, *records = sections(lines, SIGNATURE)
     untitled = list(dropwhile(lambda line: not _is_table(line), preamble))
     motifs = [_motif(None, untitled, format)] if untitled else []
     return motifs + [_motif(record[0], record[1:], format) for record in records]
@@ -81,7 +81,7 @@ def _motif(header: Line | None, body: Sequence[Line], format: str | None) -> Mot
     name, description = [*title, "", ""][:2]
     if not body or (len(body) == 1 and _column_letters(body[0])):
         raise first.error(f"no matrix follows; {TRUNCATED}")
-    homer = _HOMER_HEADER.match(first.text) if format in (None, "homer") else None
+    homer = format in (None, "homer") and _HOMER_HEADER.match(first.text) and not _split(body[0])[0]
     letters, counts = _matrix(body, "homer" if homer else format)
     if homer or (format == "homer" and description):
         consensus, name, description = name, description.split("\t")[0].split()[0], ""
