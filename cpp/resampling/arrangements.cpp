@@ -41,7 +41,8 @@ void Labels::list_next() {
   }
   // Subtracts 1 in binary.
   for (auto digit = current_.rbegin(); digit != current_.rend(); ++digit) {
-    if ((*digit ^= 1) == 0) return;
+    *digit ^= 1;
+    if (*digit == 0) return;
   }
 }
 

@@ -205,6 +205,13 @@ def test_a_function_may_overwrite_its_arguments_or_be_one_of_scipys_tests():
     assert own.p_value == rc.permutation_test(x, y, "mean", 999, rng=1).p_value
 
 
+def test_spearmanr_is_not_mistaken_for_a_vectorised_function():
+    x, y = normals(2, 20)
+    own = rc.permutation_test(x, y, stats.spearmanr, 199, rng=1, association=True)
+    ranks = rc.permutation_test(stats.rankdata(x), stats.rankdata(y), "correlation", 199, rng=1)
+    assert own.p_value == ranks.p_value
+
+
 @pytest.mark.parametrize(("name", "paired"), CASES)
 def test_each_gene_gets_the_p_value_of_its_own_test(name, paired, simd_target):
     x, y = normals(2, 37, 14)

@@ -130,7 +130,7 @@ def _checked(
     samples.require_size(2, "a bootstrap")
     if isinstance(statistic, str):
         return _checks.one_of("statistic", statistic, NAMED_STATISTICS)
-    return UserStatistic.checked(statistic, vectorized, len(samples.arrays))
+    return UserStatistic.checked(statistic, vectorized, samples)
 
 
 @dataclass(frozen=True)

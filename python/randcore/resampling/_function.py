@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from randcore import jobs
-from randcore.resampling._samples import Floats
+from randcore.resampling._samples import Floats, Samples
 
 # The values in one batch of resamples: few enough to stay in the cache.
 BATCH_VALUES = 1 << 17
@@ -22,21 +22,23 @@ class UserStatistic:
     vectorized: bool
 
     @classmethod
-    def checked(cls, function: Any, vectorized: bool | None, samples: int) -> "UserStatistic":
-        """Wrap `function`, which by default is vectorised if it has an `axis` parameter."""
+    def checked(cls, function: Any, vectorized: bool | None, samples: Samples) -> "UserStatistic":
+        """Wrap `function`, which by default is vectorised if it works along an `axis`."""
         if not callable(function):
             raise TypeError(f"statistic is {function!r:.60}, but must be a name or a function")
         try:
-            parameters = list(inspect.signature(function).parameters)
+            parameters = dict(inspect.signature(function).parameters)
         except (TypeError, ValueError):  # Some built-in functions have no signature.
-            parameters = []
-        if "axis" in parameters[:samples]:
+            parameters = {}
+        if "axis" in list(parameters)[: len(samples.arrays)]:
             name = describe(function)
             raise TypeError(
-                f"statistic is {name}, which takes one sample, but there are {samples}; write "
+                f"statistic is {name}, which takes one sample, but there are two; write "
                 f"lambda x, y, axis: {name}(x, axis=axis) - {name}(y, axis=axis)"
             )
-        return cls(function, "axis" in parameters if vectorized is None else bool(vectorized))
+        if vectorized is None and (axis := parameters.get("axis")):
+            vectorized = axis.default is axis.empty or _works_along_axis(function, samples)
+        return cls(function, bool(vectorized))
 
     def __call__(self, stacks: Sequence[Floats]) -> Floats:
         """Return the statistic of each vector along the last axis of `stacks`."""
@@ -64,6 +66,15 @@ class UserStatistic:
     def of_data(self, arrays: Sequence[Floats]) -> Floats:
         """Return the statistic of each row of the user's data, which it leaves as it was."""
         return self([array.copy() for array in arrays])
+
+
+def _works_along_axis(function: Any, samples: Samples) -> bool:
+    """Try an optional `axis`, which means something else to some functions, such as spearmanr."""
+    try:
+        result = function(*(array[[0, 0]] for array in samples.arrays), axis=-1)
+    except (IndexError, ValueError):
+        return False
+    return bool(np.shape(_statistic_of(result)) == (2,))
 
 
 def _statistic_of(result: Any) -> Any:

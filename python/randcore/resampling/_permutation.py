@@ -97,7 +97,7 @@ def permutation_test(
     if name:
         prepared = prepare_named(name, design, samples)
     else:
-        function = UserStatistic.checked(statistic, vectorized, len(samples.arrays))
+        function = UserStatistic.checked(statistic, vectorized, samples)
         with design.open(0, streams) as source:
             prepared = prepare_function(function, design, samples, source)
     if samples.single and np.isnan(prepared.score[0]):
