@@ -1,7 +1,7 @@
 """Making reads a piece at a time, and passing them on in order."""
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
@@ -59,7 +59,7 @@ class Library:
 
 
 class Sink:
-    """Takes the pieces in order, and counts their reads and errors."""
+    """Where the pieces go. It counts their reads and errors."""
 
     letters: Any = None
     origins: Any = None
@@ -67,56 +67,64 @@ class Sink:
     def __init__(self, transcripts: int) -> None:
         self.counts, self.errors = np.zeros(transcripts, np.int64), 0
 
-    def take(self, pieces: Iterable[tuple[range, _Piece]]) -> None:
-        for piece, (origins, data) in pieces:
+    def take(self, pieces: list[range], made: list[_Piece]) -> list[Callable[[], Any]]:
+        """Count a round of pieces, and return the calls that store them, which may run at once."""
+        for origins, _ in made:
             np.add.at(self.counts, origins["transcript"], 1)
             self.errors += int(origins["errors"].sum())
-            self.store(slice(piece.start, piece.stop), origins, data)
-            jobs.checkpoint()
+        return self._stores(pieces, made)
 
-    def store(self, rows: slice, origins: NDArray[np.void], data: NDArray[np.uint8]) -> None:
+    def _stores(self, pieces: list[range], made: list[_Piece]) -> list[Callable[[], Any]]:
         raise NotImplementedError
 
 
 class Kept(Sink):
+    """Keeps the reads in memory."""
+
     def __init__(self, transcripts: int, n_reads: int, read_length: int) -> None:
         super().__init__(transcripts)
         self.letters = np.empty((n_reads, read_length), np.uint8)
         self.origins = np.zeros(n_reads, _kernels.ORIGIN)
 
-    def store(self, rows: slice, origins: NDArray[np.void], data: NDArray[np.uint8]) -> None:
-        self.origins[rows], self.letters[rows] = origins, data
+    def _stores(self, pieces: list[range], made: list[_Piece]) -> list[Callable[[], Any]]:
+        return [partial(self._copy, *pair) for pair in zip(pieces, made, strict=True)]
+
+    def _copy(self, piece: range, made: _Piece) -> None:
+        self.origins[piece.start : piece.stop], self.letters[piece.start : piece.stop] = made
 
 
 class Written(Sink):
+    """Writes their FASTQ to a file."""
+
     def __init__(self, transcripts: int, file: IO[Any]) -> None:
         super().__init__(transcripts)
         self.file = file
 
-    def store(self, rows: slice, origins: NDArray[np.void], data: NDArray[np.uint8]) -> None:
-        write(self.file, data)
+    def _stores(self, pieces: list[range], made: list[_Piece]) -> list[Callable[[], Any]]:
+        return [partial(self._write, made)]
+
+    def _write(self, made: list[_Piece]) -> None:
+        for _, text in made:
+            jobs.checkpoint()
+            write(self.file, text)
 
 
 def in_order(
     task: Callable[[range], _Piece], sink: Sink, count: int, size: int, workers: jobs.Workers
 ) -> None:
-    """Make a few pieces at a time. On threads, `sink` takes one round while the next is made."""
+    """Make the pieces in rounds. On threads, one round is stored while the next is made."""
     seconds = count / size * _SECONDS_A_PIECE
     threads = jobs.thread_count(workers, seconds)
     step = size * (1 if threads == 1 else threads * _PIECES_A_THREAD)
-    made: Iterable[tuple[range, _Piece]] = []
+    stores: list[Callable[[], Any]] = []
     with jobs.progress(count, label="sequencing", unit="reads"):
         for first in range(0, count, step):
-            pieces = [
-                range(at, min(at + size, count))
-                for at in range(first, min(first + step, count), size)
-            ]
-            calls: list[Callable[[], Any]] = [partial(task, piece) for piece in pieces]
-            if threads == 1 or isinstance(workers, Executor):
-                sink.take(made)
-            else:
-                calls.insert(0, partial(sink.take, made))
+            span = range(first, min(first + step, count))
+            pieces = [span[start : start + size] for start in range(0, len(span), size)]
+            calls = [*stores, *(partial(task, piece) for piece in pieces)]
             results = jobs.run(operator.call, calls, workers=workers, seconds=seconds)
-            made = zip(pieces, results[-len(pieces) :], strict=True)
-            jobs.checkpoint(sum(map(len, pieces)))
-        sink.take(made)
+            stores = sink.take(pieces, results[len(stores) :])
+            if isinstance(workers, Executor) or span.stop == count:
+                jobs.run(operator.call, stores, workers=1)
+                stores = []
+            jobs.checkpoint(len(span))
