@@ -121,7 +121,7 @@ def in_order(
         for first in range(0, count, step):
             span = range(first, min(first + step, count))
             pieces = [span[start : start + size] for start in range(0, len(span), size)]
-            calls = [*stores, *(partial(task, piece) for piece in pieces)]
+            calls: list[Callable[[], Any]] = [*stores, *(partial(task, piece) for piece in pieces)]
             results = jobs.run(operator.call, calls, workers=workers, seconds=seconds)
             stores = sink.take(pieces, results[len(stores) :])
             if isinstance(workers, Executor) or span.stop == count:
