@@ -25,7 +25,7 @@ constexpr double kTotalTolerance = 3e-11;
 constexpr std::size_t kMostPanels = 400'000;
 
 // kChebyshev[k][j] is T_k at node j. The nodes, T_1 itself, rise from -1 to 1.
-const auto kChebyshev = [] {
+const auto kChebyshev = []() noexcept {
   std::array<Values, kNodes> table{};
   for (std::size_t k = 0; k < kNodes; ++k) {
     for (std::size_t j = 0; j < kNodes; ++j) {

@@ -55,6 +55,16 @@ def test_a_disc_is_filled_evenly(log_density):
     assert stats.kstest((draws**2).sum(axis=1), "uniform").pvalue > 0.01
 
 
+def test_arrays_of_parameters_make_a_box():
+    sampler = rc.RejectionSampler(
+        lambda x: np.where((x * x).sum(axis=1) < 1, 0, -np.inf),
+        stats.uniform([-1, -1], [2, 2]),
+        log_bound=math.log(4),
+    )
+    assert sampler.sample(50_000, rng=1).shape == (50_000, 2)
+    assert sampler.acceptance_rate == pytest.approx(math.pi / 4, abs=0.005)
+
+
 def test_a_discrete_proposal_gives_integers():
     draws = rc.RejectionSampler(stats.poisson(3).logpmf, stats.geom(0.2, loc=-1)).sample(
         50_000, rng=1

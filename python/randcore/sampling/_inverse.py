@@ -62,6 +62,10 @@ class InverseSampler:
         if ppf is not None and support is not None:
             raise TypeError("ppf fixes its own support: leave out support=, or give cdf= instead")
         low, high = read_pairs("support", support, 1).ravel().tolist()
+        if high - low < 1e-10 * max(abs(low), abs(high)):
+            raise ValueError(
+                f"support is {support!r}, which holds too few doubles: shift x to near 0"
+            )
         hints = _checks.floats("points", points).ravel()
         _checks.require("points", hints, (hints >= low) & (hints <= high), "within the support")
         anchors = np.unique([0, low, high, *hints])
@@ -118,7 +122,7 @@ class InverseSampler:
             self._inverse = _core.sampling.QuantileTable(state["pieces"], *inside)
 
     def __repr__(self) -> str:
-        quartiles = ", ".join(f"{x:.4g}" for x in self.quantile([0.25, 0.5, 0.75]))
+        quartiles = ", ".join(f"{x:.7g}" for x in self.quantile([0.25, 0.5, 0.75]))
         return f"<InverseSampler with quartiles {quartiles}>"
 
 
@@ -134,7 +138,7 @@ def _quantiles(ppf: AnyFunction, levels: Floats) -> Floats:
 def _require_rising(ppf: AnyFunction) -> None:
     values = _quantiles(ppf, np.arange(1, 64) / 64)
     if (values[1:] < values[:-1]).any():
-        raise ValueError("ppf falls, but must rise from u=0 to u=1: if it takes 1 - u, swap that")
+        raise ValueError("ppf falls, but must rise from u=0 to u=1: write 1 - u in place of u")
 
 
 def _invert_pdf(pdf: AnyFunction, low: float, high: float, anchors: Floats) -> Floats:

@@ -201,14 +201,21 @@ class _Proposal:
                 f"proposal is {distribution!r}, but must be a distribution with rvs and logpdf, "
                 "such as scipy.stats.norm(0, 2)"
             )
+        # A distribution of one variable with arrays for parameters stands for independent ones.
+        self._shape = (
+            np.shape(distribution.support()[0]) if hasattr(distribution, "support") else ()
+        )
 
     def draw(self, count: int, generator: Generator) -> NDArray[Any]:
         if hasattr(self._distribution, "rvs"):
-            return np.asarray(self._distribution.rvs(size=count, random_state=generator))
+            size = (count, *self._shape) if self._shape else count
+            return np.asarray(self._distribution.rvs(size=size, random_state=generator))
         return np.asarray(self._distribution.sample(count, rng=generator))
 
     def log_density(self, points: NDArray[Any]) -> Floats:
         values = getattr(self._distribution, self._method)(points)
+        if self._shape:
+            values = np.reshape(values, (len(points), -1)).sum(axis=1)
         if np.size(values) != len(points):
             raise ValueError(
                 f"proposal.{self._method} returned shape {np.shape(values)} for {len(points)} "

@@ -88,6 +88,8 @@ class Survey:
     def trimmed(self) -> tuple[Floats, Floats, float]:
         """Return the points and values that span the mass, and a lower bound on that mass."""
         heights = np.where(np.isfinite(self.values), self.values, 0)
+        if heights.max() <= 0:
+            raise ValueError("pdf is never positive: it must be the density, and not its logarithm")
         widths = np.diff(self.points)
         mass = float(np.minimum(np.abs(heights[1:]), np.abs(heights[:-1])) @ widths)
         cells = np.maximum(np.abs(heights[1:]), np.abs(heights[:-1])) * widths
