@@ -29,10 +29,15 @@ def one_of(name: str, value: object, options: Collection[str]) -> str:
 
 
 def floats(name: str, values: ArrayLike) -> NDArray[np.float64]:
-    """Return `values` as a contiguous float64 array of the same shape, copying only if needed."""
+    """Return `values` as a contiguous float64 array of the same shape, copying only if needed.
+
+    Masked values become NaN.
+    """
     try:
         array = np.asarray(values)
         if array.dtype.kind in "biufO":
+            if array is not values and isinstance(values, np.ndarray) and np.ma.is_masked(values):
+                array = np.where(np.ma.getmaskarray(values), np.nan, array)
             return np.asarray(array, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
         raise TypeError(f"{name} must be real numbers: {error}") from None

@@ -86,6 +86,7 @@ def test_a_table_keeps_its_own_copy_and_pickles(table):
     [
         ([[1, 2, -0.1]], r"weights\[2\] is -0.1, but weights must be finite and not negative"),
         ([[1] * 3 + [np.nan] + [1] * 20], r"weights\[3\] is nan"),
+        ([np.ma.masked_equal([1, 2], 2)], r"weights\[1\] is nan"),
         ([[np.inf]], r"weights\[0\] is inf"),
         ([[0, 0]], "all zero"),
         ([[]], "empty"),
