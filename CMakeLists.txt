@@ -25,7 +25,7 @@ include_directories(SYSTEM "${XSIMD_INCLUDE_DIR}")
 
 # A seed gives the same bits everywhere only if the compiler never fuses a*b+c by itself.
 if(MSVC)
-  add_compile_options(/W3 /fp:precise)
+  add_compile_options(/W3 /fp:precise /utf-8 /bigobj)
   set(avx2_flags /arch:AVX2)
   set(avx512_flags /arch:AVX512)
 else()
