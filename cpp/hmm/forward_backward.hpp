@@ -11,6 +11,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "hmm/evidence.hpp"
@@ -19,6 +20,8 @@
 #include "hmm/model.hpp"
 #include "hmm/pacer.hpp"
 #include "hmm/scaled.hpp"
+#include "hmm/steps.hpp"
+#include "hmm/stretch_steps.hpp"
 #include "hmm/word_steps.hpp"
 #include "hmm/words.hpp"
 
@@ -29,34 +32,43 @@ inline namespace RANDCORE_TARGET {
 // first row is sure to be filled.
 using Consumer = std::function<void(const Block&, const double*)>;
 
-// Gives each sequence to the fastest steps that can vouch for their result.
 template <class Layout>
+std::unique_ptr<Steps> fastest_steps(Layout layout, const Problem& problem, Evidence& evidence,
+                                     Goal goal) {
+  const auto words = Words::worthwhile(problem, layout.stride());
+  if (words && WordSteps<Layout>::suits(problem.chain, *words)) {
+    return std::make_unique<WordSteps<Layout>>(layout, problem.chain, *words, goal);
+  }
+  if constexpr (!std::is_same_v<Layout, Many>) {
+    if (suits_stretches(problem)) {
+      return std::make_unique<StretchSteps<Layout::states()>>(problem, goal);
+    }
+  }
+  return std::make_unique<ScaledSteps<Layout>>(layout, problem, evidence, goal);
+}
+
+// Gives each sequence to the fastest steps that can vouch for their result.
 class ForwardBackward {
  public:
+  template <class Layout>
   ForwardBackward(Layout layout, const Problem& problem, Goal goal)
-      : layout_(layout),
+      : stride_(layout.stride()),
         problem_(problem),
         goal_(goal),
         evidence_(make_evidence(layout, problem.emissions)),
+        fast_(fastest_steps(layout, problem, *evidence_, goal)),
         posteriors_(room(layout, std::min(kBlock, problem.positions()))),
-        pacer_(layout.states()) {
-    const auto words = Words::worthwhile(problem, layout.stride());
-    if (words && WordSteps<Layout>::suits(problem.chain, *words)) {
-      words_ = std::make_unique<WordSteps<Layout>>(layout, problem.chain, *words, goal);
-    } else {
-      scaled_ = std::make_unique<ScaledSteps<Layout>>(layout, problem, *evidence_, goal);
-    }
-  }
+        pacer_(layout.states()) {}
+
+  // The distance between rows of posteriors.
+  std::size_t stride() const { return stride_; }
 
   // Returns a sequence's log-likelihood. No backward pass is run on an impossible sequence.
   double run(std::size_t sequence, const Consumer& consume = {}) {
     impossible_.reset();
     if (problem_.begin(sequence) == problem_.end(sequence)) return 0;
-    const auto fast =
-        words_ ? sweep(*words_, sequence, consume) : sweep(*scaled_, sequence, consume);
-    if (fast) return *fast;
-    if (!logs_)
-      logs_ = std::make_unique<LogSteps>(layout_.stride(), problem_.chain, *evidence_, goal_);
+    if (const auto fast = sweep(*fast_, sequence, consume)) return *fast;
+    if (!logs_) logs_ = std::make_unique<LogSteps>(stride_, problem_.chain, *evidence_, goal_);
     if (const auto exact = sweep(*logs_, sequence, consume)) return *exact;
     impossible_ = logs_->impossible();
     return kLogZero;
@@ -67,17 +79,15 @@ class ForwardBackward {
 
   // Adds the transitions and emissions of all runs.
   void add_to(const Statistics& statistics) {
-    if (words_) words_->add_to(statistics);
-    if (scaled_) scaled_->add_to(statistics);
+    fast_->add_to(statistics);
     if (logs_) logs_->add_to(statistics);
     evidence_->add_to(statistics.emissions);
   }
 
  private:
-  template <class Steps>
   std::optional<double> sweep(Steps& steps, std::size_t sequence, const Consumer& consume) {
     const std::size_t begin = problem_.begin(sequence), end = problem_.end(sequence);
-    const std::size_t states = layout_.states();
+    const std::size_t states = problem_.chain.states();
     const bool returns = goal_ != Goal::kLikelihood;
     if (returns) memories_.resize((end - begin) / kBlock * states);
     const auto memory_of = [&](const Block& block) {
@@ -106,12 +116,11 @@ class ForwardBackward {
     return log_likelihood;
   }
 
-  Layout layout_;
+  std::size_t stride_;
   Problem problem_;
   Goal goal_;
   std::unique_ptr<Evidence> evidence_;
-  std::unique_ptr<WordSteps<Layout>> words_;
-  std::unique_ptr<ScaledSteps<Layout>> scaled_;
+  std::unique_ptr<Steps> fast_;
   std::unique_ptr<LogSteps> logs_;
   std::vector<double> memories_;
   Buffer posteriors_;

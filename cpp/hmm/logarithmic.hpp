@@ -1,5 +1,5 @@
-// The forward and backward steps in logarithms, which nothing can underflow. They have the
-// interface of ScaledSteps, and take over the sequences that it gives up on.
+// The forward and backward steps in logarithms, which nothing can underflow. They take over the
+// sequences that faster steps give up on.
 //
 // Such chains mostly forbid many transitions, so only the allowed ones are visited. The backward
 // step shares out each state's posterior among its sources, and so needs no logarithms of its own:
@@ -17,12 +17,13 @@
 #include "hmm/evidence.hpp"
 #include "hmm/layouts.hpp"
 #include "hmm/model.hpp"
+#include "hmm/steps.hpp"
 #include "jobs/checkpoint.hpp"
 
 namespace randcore::hmm {
 inline namespace RANDCORE_TARGET {
 
-class LogSteps {
+class LogSteps final : public Steps {
  public:
   LogSteps(std::size_t stride, const Chain& chain, Evidence& evidence, Goal goal)
       : states_(chain.states()),
@@ -43,17 +44,19 @@ class LogSteps {
     }
   }
 
-  void restart() {
+  void restart() override {
     resume(start_);
     removed_ = 0;
   }
 
-  std::span<const double> memory() const { return predicted_; }
-  void resume(std::span<const double> memory) { std::ranges::copy(memory, predicted_.begin()); }
+  std::span<const double> memory() const override { return predicted_; }
+  void resume(std::span<const double> memory) override {
+    std::ranges::copy(memory, predicted_.begin());
+  }
 
   // Returns false at a position that no path can reach, which `impossible` then gives.
-  bool forward(const Block& block) {
-    double removed = evidence_.log_densities(block.begin, block.count, alphas_.data());
+  bool forward(const Block& block) override {
+    double removed = evidence_.fill(Scale::kLog, block.begin, block.count, alphas_.data());
     for (std::size_t t = 0; t < block.count; ++t) {
       const std::span alpha(&alphas_[t * stride_], states_);
       for (std::size_t j = 0; j < states_; ++j) alpha[j] += predicted_[j];
@@ -75,13 +78,13 @@ class LogSteps {
 
   std::size_t impossible() const { return impossible_; }
 
-  double log_likelihood() const {
+  double log_likelihood() const override {
     double mass = 0;
     for (const double value : predicted_) mass += std::exp(value);
     return std::log(mass) + removed_;
   }
 
-  void backward(const Block& block, double* posteriors) {
+  void backward(const Block& block, double* posteriors) override {
     const std::size_t departures = block.last ? block.count - 1 : block.count;
     // Past the end there is no evidence, so there the posterior is the prediction.
     if (block.last) std::ranges::transform(predicted_, later_.begin(), exponential);
@@ -105,7 +108,7 @@ class LogSteps {
     if (goal_ == Goal::kStatistics) evidence_.tally(block.begin, block.count, posteriors);
   }
 
-  void add_to(const Statistics& statistics) const {
+  void add_to(const Statistics& statistics) override {
     const std::span<double> counts = statistics.transitions;
     for (std::size_t j = 0; j < states_; ++j) {
       for (const Source& source : sources_[j]) counts[source.state * states_ + j] += source.count;

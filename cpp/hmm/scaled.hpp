@@ -25,6 +25,7 @@
 #include "hmm/evidence.hpp"
 #include "hmm/layouts.hpp"
 #include "hmm/model.hpp"
+#include "hmm/steps.hpp"
 
 namespace randcore::hmm {
 inline namespace RANDCORE_TARGET {
@@ -32,7 +33,9 @@ inline namespace RANDCORE_TARGET {
 constexpr std::int64_t kBoostBits = 256;
 constexpr double kBoost = 0x1p256;
 
-inline bool mixes(const Chain& chain) { return std::ranges::min(chain.transitions) >= 1e-30; }
+constexpr double kLeastToMix = 1e-30;
+
+inline bool mixes(const Chain& chain) { return std::ranges::min(chain.transitions) >= kLeastToMix; }
 
 inline bool none_between_zero_and(double limit, std::span<const double> values) {
   std::uint64_t found = 0;
@@ -42,24 +45,24 @@ inline bool none_between_zero_and(double limit, std::span<const double> values) 
 
 // What scaled steps carry from block to block.
 template <class Layout>
-class Carry {
+class Carry : public Steps {
  public:
   Carry(Layout layout, const Chain& chain)
       : predicted_(layout.row()), ratio_(layout.row()), start_(chain.start) {}
 
-  void restart() {
+  void restart() override {
     resume(start_);
     std::fill_n(ratio_.begin(), start_.size(), 1.0);
     removed_ = 0;
     boosts_ = 0;
   }
 
-  // All that the next block needs to know of those before it.
-  std::span<const double> memory() const { return {predicted_.data(), start_.size()}; }
-  void resume(std::span<const double> memory) { std::ranges::copy(memory, predicted_.begin()); }
+  std::span<const double> memory() const override { return {predicted_.data(), start_.size()}; }
+  void resume(std::span<const double> memory) override {
+    std::ranges::copy(memory, predicted_.begin());
+  }
 
-  // Of all that the forward steps have seen since the restart.
-  double log_likelihood() const {
+  double log_likelihood() const override {
     int exponent = 0;
     const double mass = std::accumulate(predicted_.begin(), predicted_.end(), 0.0);
     const double fraction = std::frexp(mass, &exponent);
@@ -84,7 +87,7 @@ class Carry {
 };
 
 template <class Layout>
-class ScaledSteps : public Carry<Layout> {
+class ScaledSteps final : public Carry<Layout> {
  public:
   ScaledSteps(Layout layout, const Problem& problem, Evidence& evidence, Goal goal)
       : Carry<Layout>(layout, problem.chain),
@@ -102,10 +105,9 @@ class ScaledSteps : public Carry<Layout> {
         in_range_(mixes_ || (none_between_zero_and(1e-50, chain_.transitions) &&
                              none_between_zero_and(1e-100, chain_.start))) {}
 
-  // Returns false if it gives up.
-  bool forward(const Block& block) {
+  bool forward(const Block& block) override {
     if (!in_range_) return false;
-    this->removed_ += evidence_.densities(block.begin, block.count, rows_.data());
+    this->removed_ += evidence_.fill(Scale::kPlain, block.begin, block.count, rows_.data());
     const std::size_t size = block.count * layout_.stride();
     if (!mixes_ && !none_between_zero_and(1e-150, {rows_.data(), size})) return false;
     if (!advance(block.count)) return false;
@@ -115,8 +117,7 @@ class ScaledSteps : public Carry<Layout> {
     return none_between_zero_and(1e-100, {alphas_.data(), size});
   }
 
-  // Fills the posteriors of the block that `forward` saw last. Blocks come from last to first.
-  void backward(const Block& block, double* posteriors) {
+  void backward(const Block& block, double* posteriors) override {
     const std::size_t stride = layout_.stride();
     this->normalise_ratio();
     std::ranges::copy(this->ratio_, &rows_[block.count * stride]);
@@ -127,7 +128,7 @@ class ScaledSteps : public Carry<Layout> {
     evidence_.tally(block.begin, block.count, posteriors);
   }
 
-  void add_to(const Statistics& statistics) const {
+  void add_to(const Statistics& statistics) override {
     const std::size_t states = layout_.states();
     for (std::size_t i = 0; i < states; ++i) {
       for (std::size_t j = 0; j < states; ++j) {

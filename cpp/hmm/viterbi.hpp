@@ -38,9 +38,24 @@ struct Trail {
   }
 };
 
+// One way to cross a block of positions.
+template <class State>
+class BestSteps {
+ public:
+  virtual ~BestSteps() = default;
+
+  virtual std::size_t most_steps(std::size_t positions) const = 0;
+
+  // Takes the scores across a block, and returns the end of the sources that it wrote.
+  virtual State* advance(const Block& block, std::span<double> carried, State* sources) = 0;
+
+  // Fills the block's part of `path`, moving the trail from its end to its start.
+  virtual Trail<State> trace(const Block& block, Trail<State> trail, State* path) = 0;
+};
+
 // One step a position, for any emissions.
-template <class Layout>
-class BestByPosition {
+template <class Layout, class State>
+class BestByPosition final : public BestSteps<State> {
  public:
   using Row = typename Layout::Row;
 
@@ -53,22 +68,21 @@ class BestByPosition {
                        })),
         stay_(square(layout, kLogZero, [](auto i, auto j) { return i == j ? 0 : kLogZero; })),
         rows_(room(layout, std::min(kBlock, problem.positions()))),
+        scores_(layout.row()),
         spare_(layout.row()) {}
 
-  std::size_t most_steps(std::size_t positions) const { return positions; }
+  std::size_t most_steps(std::size_t positions) const override { return positions; }
 
-  // Takes the scores across a block, and returns the end of the sources that it wrote.
-  template <class State>
-  State* advance(const Block& block, Row& carried, State* sources) {
-    evidence_->log_densities(block.begin, block.count, rows_.data());
+  State* advance(const Block& block, std::span<double> carried, State* sources) override {
+    evidence_->fill(Scale::kLog, block.begin, block.count, rows_.data());
     const Layout layout = layout_;
-    Row next = std::move(carried), scores = std::move(spare_);
+    Row next = std::move(scores_), scores = std::move(spare_);
     const double *matrix = matrix_.data(), *row = rows_.data();
     const auto weigh = [&](std::size_t j, typename Layout::Lane predicted) {
       Layout::store(&next[j], predicted + Layout::load(row + j));
     };
     for (std::size_t j = 0; j < layout.stride(); j += Layout::kWidth) {
-      weigh(j, Layout::load(&next[j]));
+      weigh(j, Layout::load(&carried[j]));
     }
     std::swap(scores, next);
     for (std::size_t left = block.count - 1; left > 0; --left, sources += layout.states()) {
@@ -77,15 +91,13 @@ class BestByPosition {
       std::swap(scores, next);
     }
     layout.maximise(scores.data(), block.last ? stay_.data() : matrix, sources,
-                    into<Layout>(next.data()));
-    carried = std::move(next);
+                    into<Layout>(carried.data()));
+    scores_ = std::move(next);
     spare_ = std::move(scores);
     return sources + layout.states();
   }
 
-  // Fills the block's part of `path`, moving the trail from its end to its start.
-  template <class State>
-  Trail<State> trace(const Block& block, Trail<State> trail, State* path) {
+  Trail<State> trace(const Block& block, Trail<State> trail, State* path) override {
     const std::size_t states = layout_.states(), begin = block.begin;
     for (std::size_t t = begin + block.count; t-- > begin;) {
       path[t] = static_cast<State>(trail.step_back(states));
@@ -97,13 +109,13 @@ class BestByPosition {
   Layout layout_;
   std::unique_ptr<Evidence> evidence_;
   Buffer matrix_, stay_, rows_;
-  Row spare_;
+  Row scores_, spare_;
 };
 
 // One step a word of letters. A table holds the best score and route across each word, from each
 // state to each state.
 template <class Layout>
-class BestByWord {
+class BestByWord final : public BestSteps<std::int8_t> {
  public:
   using Row = typename Layout::Row;
 
@@ -112,6 +124,7 @@ class BestByWord {
         words_(words),
         scores_(layout, words.tokens(), kLogZero),
         routes_(words.tokens() * layout.states() * layout.states()),
+        row_(layout.row()),
         spare_(layout.row()) {
     words.for_letters(chain, [&](Token token, std::size_t i, std::size_t j, double e, double a) {
       scores_.row(token, i)[j] = std::log(e) + std::log(a);
@@ -121,13 +134,15 @@ class BestByWord {
     for (const Joint& word : words.joints()) join(word, middles);
   }
 
-  std::size_t most_steps(std::size_t positions) const {
+  std::size_t most_steps(std::size_t positions) const override {
     return positions / words_.length() + words_.length();
   }
 
-  std::int8_t* advance(const Block& block, Row& carried, std::int8_t* sources) {
+  std::int8_t* advance(const Block& block, std::span<double> carried,
+                       std::int8_t* sources) override {
     const Layout layout = layout_;
-    Row scores = std::move(carried), next = std::move(spare_);
+    Row scores = std::move(row_), next = std::move(spare_);
+    copy_row(layout, carried.data(), scores.data());
     const double* table = scores_.row(0, 0);
     for (const Token token : words_.read(block)) {
       layout.maximise(scores.data(), table + token * cells(layout), sources,
@@ -135,12 +150,14 @@ class BestByWord {
       std::swap(scores, next);
       sources += layout.states();
     }
-    carried = std::move(scores);
+    copy_row(layout, scores.data(), carried.data());
+    row_ = std::move(scores);
     spare_ = std::move(next);
     return sources;
   }
 
-  Trail<std::int8_t> trace(const Block& block, Trail<std::int8_t> trail, std::int8_t* path) {
+  Trail<std::int8_t> trace(const Block& block, Trail<std::int8_t> trail,
+                           std::int8_t* path) override {
     const auto tokens = words_.read(block);
     const std::size_t states = layout_.states(), length = words_.length();
     const std::size_t whole = words_.whole_words(block);
@@ -185,19 +202,21 @@ class BestByWord {
   Words words_;
   Matrices<Layout> scores_;
   std::vector<Route> routes_;
-  Row spare_;
+  Row row_, spare_;
 };
 
-template <class Layout, class Steps, class State>
+template <class State>
 class Viterbi {
  public:
-  Viterbi(Layout layout, const Problem& problem, Steps steps)
+  template <class Layout>
+  Viterbi(Layout layout, const Problem& problem)
       : problem_(problem),
-        steps_(std::move(steps)),
+        steps_(fastest_steps(layout, problem)),
         start_(tabulate(layout, 1, kLogZero,
                         [&](auto, auto j) { return std::log(problem.chain.start[j]); })),
-        scores_(layout.row()),
-        sources_(new State[steps_.most_steps(problem.longest()) * layout.states() + start_.size()]),
+        scores_(start_.size()),
+        sources_(
+            new State[steps_->most_steps(problem.longest()) * layout.states() + start_.size()]),
         pacer_(layout.states()) {}
 
   // Fills the sequence's part of `path`, or returns false if the sequence is impossible.
@@ -206,7 +225,7 @@ class Viterbi {
     std::ranges::copy(start_, scores_.begin());
     State* sources = sources_.get();
     const bool possible = all_blocks(begin, end, [&](const Block& block) {
-      sources = steps_.advance(block, scores_, sources);
+      sources = steps_->advance(block, scores_, sources);
       pacer_.passed(block.count);
       // Scores stay near 0, where they are most precise.
       const double top = std::ranges::max(scores_);
@@ -217,17 +236,26 @@ class Viterbi {
     const auto best = std::ranges::max_element(scores_) - scores_.begin();
     Trail<State> trail{sources, static_cast<std::size_t>(best)};
     blocks_in_reverse(begin, end, [&](const Block& block) {
-      trail = steps_.trace(block, trail, path.data());
+      trail = steps_->trace(block, trail, path.data());
       pacer_.passed(block.count);
     });
     return true;
   }
 
  private:
+  template <class Layout>
+  static std::unique_ptr<BestSteps<State>> fastest_steps(Layout layout, const Problem& problem) {
+    if constexpr (std::is_same_v<State, std::int8_t>) {
+      if (const auto words = Words::worthwhile(problem, layout.stride())) {
+        return std::make_unique<BestByWord<Layout>>(layout, problem.chain, *words);
+      }
+    }
+    return std::make_unique<BestByPosition<Layout, State>>(layout, problem);
+  }
+
   Problem problem_;
-  Steps steps_;
-  Buffer start_;
-  typename Layout::Row scores_;
+  std::unique_ptr<BestSteps<State>> steps_;
+  Buffer start_, scores_;
   std::unique_ptr<State[]> sources_;  // A vector would spend a pass on zeroing it.
   Pacer pacer_;
 };

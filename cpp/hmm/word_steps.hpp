@@ -25,7 +25,7 @@ namespace randcore::hmm {
 inline namespace RANDCORE_TARGET {
 
 template <class Layout>
-class WordSteps : public Carry<Layout> {
+class WordSteps final : public Carry<Layout> {
  public:
   // Unless the chain mixes, no word's entry may be below 1e-150 and above 0.
   static bool suits(const Chain& chain, const Words& words) {
@@ -54,7 +54,7 @@ class WordSteps : public Carry<Layout> {
     if (goal != Goal::kLikelihood) fill(transposes_, /*transposed=*/true);
   }
 
-  bool forward(const Block& block) {
+  bool forward(const Block& block) override {
     const auto tokens = tokens_ = words_.read(block);
     const Layout layout = layout_;
     Row predicted = std::move(this->predicted_), next = std::move(spare_);
@@ -80,7 +80,7 @@ class WordSteps : public Carry<Layout> {
                       none_between_zero_and(1e-100, this->memory()));
   }
 
-  void backward(const Block& block, double* posteriors) {
+  void backward(const Block& block, double* posteriors) override {
     this->normalise_ratio();
     retreat();
     if (goal_ == Goal::kPosterior) return fill_posteriors(block, posteriors);
@@ -92,8 +92,7 @@ class WordSteps : public Carry<Layout> {
     }
   }
 
-  // Call once, after the last block.
-  void add_to(const Statistics& statistics) {
+  void add_to(const Statistics& statistics) override {
     const std::vector<Joint> joints = words_.joints();
     for (auto word = joints.rbegin(); word != joints.rend(); ++word) hand_down(*word);
     const std::size_t states = layout_.states(), letters = words_.missing();

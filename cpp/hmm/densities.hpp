@@ -1,0 +1,137 @@
+// Normal and Poisson densities. They do not wait for each other, so vectors run along the values.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <numbers>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "hmm/layouts.hpp"
+#include "hmm/model.hpp"
+#include "simd/math.hpp"
+
+namespace randcore::hmm {
+inline namespace RANDCORE_TARGET {
+
+enum class Scale { kLog, kPlain };
+
+constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+constexpr double kLogRootTwoPi = 0.91893853320467274178;
+
+// From a table, then by Stirling's series. std::lgamma is slower, and writes to a global.
+inline double sum_log_factorials(std::span<const double> counts) {
+  constexpr std::size_t kTabulated = 1024;
+  static const auto table = [] {
+    std::array<double, kTabulated> logs{};
+    for (std::size_t i = 2; i < kTabulated; ++i) {
+      logs[i] = logs[i - 1] + std::log(static_cast<double>(i));
+    }
+    return logs;
+  }();
+  double sum = 0;
+  for (const double x : counts) {
+    if (x >= 0 && x < kTabulated) {
+      sum += table[static_cast<std::uint16_t>(x)];
+    } else if (x > 0) {
+      sum += (x + 0.5) * std::log(x) - x + kLogRootTwoPi + (1.0 / 12 - 1 / (360 * x * x)) / x;
+    }
+  }
+  return sum;
+}
+
+class Densities {
+ public:
+  explicit Densities(const Emissions& emissions) {
+    if (const auto* poisson = std::get_if<Poisson>(&emissions)) {
+      counts_ = true;
+      values_ = poisson->values;
+      means_ = poisson->means;
+      for (const double mean : means_) terms_.push_back({std::log(mean), -mean});
+      return;
+    }
+    const auto& normal = std::get<Normal>(emissions);
+    values_ = normal.values;
+    means_ = normal.means;
+    for (const double sigma : normal.sigmas) {
+      terms_.push_back({1 / (std::numbers::sqrt2 * sigma), -std::log(sigma) - kLogRootTwoPi});
+    }
+  }
+
+  std::span<const double> values() const { return values_; }
+  std::span<const double> means() const { return means_; }
+
+  // Fills columns[j * height + t] with state j's log-density at values[t], less a constant of t
+  // that leaves none above 0, and returns the sum of these constants. A missing value gets 0, as
+  // does the rest of the last vector. Scale::kPlain exponentiates, and may raise a ratio that is
+  // not 0 but below 1e-200 to 1e-200. Takes at most kBlock values.
+  double fill(Scale scale, std::span<const double> values, double* columns, std::size_t height) {
+    const double removed = fill_logs(values, columns, height);
+    const std::size_t count = values.size();
+    const double* highest = highest_.data();
+    for (std::size_t j = 0; j < terms_.size(); ++j, columns += height) {
+      for (std::size_t t = 0; t < count; t += Doubles::size) {
+        const auto logs = Doubles::load_aligned(columns + t) - Doubles::load_aligned(highest + t);
+        (scale == Scale::kLog ? logs : ratios(logs)).store_aligned(columns + t);
+      }
+    }
+    return counts_ ? removed - sum_log_factorials(values) : removed;
+  }
+
+ private:
+  struct Term {
+    double slope, constant;
+  };
+
+  static Doubles ratios(Doubles logs) {
+    const Doubles floored = simd::exp(xsimd::max(logs, Doubles(-200 * std::numbers::ln10)));
+    return xsimd::select(logs == Doubles(kLogZero), Doubles(0.0), floored);
+  }
+
+  static Doubles load_padded(std::span<const double> values) {
+    if (values.size() >= Doubles::size) return Doubles::load_unaligned(values.data());
+    std::array<double, Doubles::size> padded;
+    padded.fill(kMissing);
+    std::ranges::copy(values, padded.begin());
+    return Doubles::load_unaligned(padded.data());
+  }
+
+  // Leaves out ln x!, which all states share.
+  Doubles log_density(Doubles x, std::size_t j) const {
+    const auto [slope, constant] = terms_[j];
+    if (counts_) return xsimd::select(x > Doubles(0.0), x * slope, Doubles(0.0)) + constant;
+    const Doubles distance = (x - means_[j]) * slope;
+    return constant - distance * distance;
+  }
+
+  // Also finds each position's highest log-density, and returns their sum. That is finite even
+  // where no state can emit the value.
+  double fill_logs(std::span<const double> values, double* columns, std::size_t height) {
+    Doubles total(0.0);
+    for (std::size_t t = 0; t < values.size(); t += Doubles::size) {
+      const Doubles x = load_padded(values.subspan(t));
+      Doubles highest(std::numeric_limits<double>::lowest());
+      for (std::size_t j = 0; j < terms_.size(); ++j) {
+        const Doubles logs = xsimd::select(xsimd::isnan(x), Doubles(0.0), log_density(x, j));
+        logs.store_aligned(columns + j * height + t);
+        highest = xsimd::max(highest, logs);
+      }
+      highest.store_aligned(&highest_[t]);
+      total += highest;
+    }
+    return xsimd::reduce_add(total);
+  }
+
+  bool counts_ = false;
+  std::span<const double> values_, means_;
+  std::vector<Term> terms_;
+  Buffer highest_ = Buffer(kBlock);
+};
+
+}  // namespace RANDCORE_TARGET
+}  // namespace randcore::hmm
