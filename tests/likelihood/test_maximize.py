@@ -5,6 +5,7 @@ import pickle
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy import exp
 from pytest import approx  # noqa: PT013
@@ -150,3 +151,54 @@ def test_a_result_pickles_even_if_its_function_cannot():
 def test_bad_input_names_its_cause(function, start, bounds, message):
     with pytest.raises(ValueError, match=message):
         rc.maximize_likelihood(function, start, bounds)
+
+
+@pytest.mark.parametrize("wrap", [pd.Series, np.ma.masked_invalid])
+def test_undefined_terms_are_never_left_out_of_the_sum(wrap):
+    def log_likelihood(p):  # Above p = 1, all terms but the first three are undefined.
+        return wrap(np.log([p] * 3 + [1 - p] * 7))
+
+    fit = rc.maximize_likelihood(log_likelihood, {"p": 0.9})
+    assert fit.params["p"] == approx(0.3)
+    assert fit.interval("p") == approx(rc.fit(3, "binomial", trials=10).interval("p"), rel=1e-5)
+
+
+def test_a_ridge_that_ends_on_a_bound_is_not_converged():
+    with pytest.warns(RuntimeWarning, match="no smooth peak"):
+        fit = rc.maximize_likelihood(
+            lambda a, b: -((a + b - 3) ** 2), {"a": 0, "b": 3}, {"a": (0, None)}
+        )
+    assert not fit.converged
+
+
+@pytest.mark.parametrize("unit", [1e-15, 1, 1e15])
+def test_a_maximum_on_a_bound_is_found_in_any_unit(unit):
+    fit = rc.maximize_likelihood(
+        lambda a, b: -((a / unit + b - 3) ** 2) - a / unit, {"a": unit, "b": 1}, {"a": (0, None)}
+    )
+    assert fit.converged
+    assert fit.params == approx({"a": 0, "b": 3}, rel=1e-6, abs=0)
+
+
+def test_an_interval_is_refused_once_the_data_have_changed():
+    data = X.copy()
+    fit = rc.maximize_likelihood(lambda mu: normal_terms(data - mu, 4), {"mu": 0})
+    data += 1
+    with pytest.raises(ValueError, match="before its data change"):
+        fit.interval("mu")
+
+
+def test_fits_to_different_numbers_of_observations_are_not_compared():
+    full = rc.maximize_likelihood(lambda mu: normal_terms(X[:50] - mu, 4), {"mu": 0})
+    nested = rc.maximize_likelihood(lambda mu: normal_terms(X - mu, 4), {}, fixed={"mu": 7})
+    with pytest.raises(ValueError, match="same data"):
+        full.likelihood_ratio_test(nested)
+
+
+def test_a_peak_below_an_unbounded_rise_is_pointed_out():
+    def log_likelihood(a):
+        return np.logaddexp(-20 * (a - 1) ** 2, 3 * a - 9)
+
+    with pytest.warns(RuntimeWarning, match="restarts=0"):
+        rc.maximize_likelihood(log_likelihood, {"a": 1})
+    assert rc.maximize_likelihood(log_likelihood, {"a": 1}, restarts=0).converged

@@ -69,6 +69,11 @@ def compare(full: "Fit", nested: "Fit", boundary: bool | None) -> LikelihoodRati
             f"{full.n_params}: swap the two, or compare them by aic"
         )
     held = _held(full, nested)
+    if np.any(abs(full.n_observations - nested.n_observations) > 1e-9 * full.n_observations):
+        raise ValueError(
+            f"both fits must be to the same data, but they have {full.n_observations} and "
+            f"{nested.n_observations} observations"
+        )
     at_end: Any = np.bool_(bool(boundary))
     if boundary is None:
         for position in held.keys() - full._fixed.keys():

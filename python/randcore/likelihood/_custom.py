@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from randcore import _checks
 from randcore.likelihood._columns import Column
 from randcore.likelihood._model import Fixed, Model, Parameter, Solution
 from randcore.likelihood._search import Surface, Vector, climb
@@ -61,15 +62,18 @@ class CustomModel(Model):
                 result = function(**self.by_name(full.tolist()))
             except (ArithmeticError, ValueError):
                 return -math.inf
-            if isinstance(result, complex):  # from a negative float to a fractional power
-                return -math.inf
-            total = float(result if isinstance(result, float) else np.sum(result))
-            return total if total < math.inf else -math.inf
+            if not isinstance(result, float):
+                if np.iscomplexobj(result):  # from a negative float to a fractional power
+                    return -math.inf
+                # A Series or a masked array would leave undefined terms out of its own sum.
+                result = _checks.floats("the result of log_likelihood", result).sum()
+            return float(result) if result < math.inf else -math.inf
 
         return Surface(height, self.low[free], self.high[free]), full[free]
 
     def profile(self, solution: Solution, fixed: Fixed) -> Column:
         """Climb from where the covariance says that the other parameters should be."""
+        self._require_same_data(solution)
         surface, start = self.surface(np.array(solution.values), fixed)
         size = len(solution.values)
         correlations = np.zeros((size, size))
@@ -101,6 +105,16 @@ class CustomModel(Model):
     def restore(state: dict[str, Any]) -> "CustomModel":
         """Rebuild a model from its `state`."""
         return CustomModel(**state)
+
+    def _require_same_data(self, solution: Solution) -> None:
+        """Raise if the function has changed since the fit, as its data cannot be copied."""
+        surface, estimates = self.surface(np.array(solution.values), {})
+        then, now = solution.log_likelihood, surface(estimates)
+        if not math.isclose(then, now, rel_tol=1e-10, abs_tol=1e-6):
+            raise ValueError(
+                f"log_likelihood was {then:.10g} at the estimates, but is now {now:.10g}: ask for "
+                "intervals before its data change, or bind a copy with functools.partial"
+            )
 
     @cached_property
     def _loaded(self) -> Any:

@@ -54,7 +54,8 @@ def maximize_likelihood(
         The most further climbs, from random points around `start`. They stop as soon as three
         climbs have reached the same highest maximum.
     rng : optional
-        The source of those points. It has a fixed default, so that a call repeats exactly.
+        The source of those points. Unlike elsewhere, the default is a fixed seed, so that a fit
+        repeats exactly; None takes entropy from the system.
 
     Returns
     -------
@@ -80,8 +81,9 @@ def maximize_likelihood(
         _try_start(model, point)
         if n_observations is not None:
             model.count = float(_checks.integer("n_observations", n_observations, 1))
-        surface, first = model.surface(point, held)
-        summit = _highest(surface, first, restarts, generator)
+        surface, origin = model.surface(point, held)
+        first = examine(surface, climb(surface, origin)[0])
+        summit = _highest(surface, origin, first, restarts, generator)
         free = [i for i in range(len(point)) if i not in held]
         solution = _solution(summit, point, free)
     if not solution.converged:
@@ -90,6 +92,8 @@ def maximize_likelihood(
             f"the log-likelihood has no smooth peak in {names}: it has no maximum, the data "
             "cannot tell the parameters apart, or it has a kink or a cliff there"
         )
+        if not first.doubtful:
+            model.reason += ". The start leads to a lower peak, which restarts=0 returns"
         warnings.warn(f"the fit did not converge: {model.reason}", RuntimeWarning, 2)
     return Fit(model, solution, held)
 
@@ -146,10 +150,9 @@ def _try_start(model: CustomModel, point: Vector) -> None:
         model.count = float(terms.size)
 
 
-def _highest(surface: Surface, start: Vector, restarts: int, rng: Any) -> Summit:
-    """Climb from the start, then from around it until enough climbs agree."""
-    best, agreeing = examine(surface, climb(surface, start)[0]), 1
-    chart = Chart(surface, start)
+def _highest(surface: Surface, start: Vector, first: Summit, restarts: int, rng: Any) -> Summit:
+    """Climb from around the start until enough climbs agree on `first` or a higher summit."""
+    best, agreeing, chart = first, 1, Chart(surface, start)
     for attempt in range(restarts):
         if agreeing >= _AGREEING_CLIMBS and not best.doubtful:
             break

@@ -38,6 +38,16 @@ class Surface:
         """Return 1 for each parameter on its lower bound, -1 on its upper, and otherwise 0."""
         return np.select([point == self.low, point == self.high], [1.0, -1.0])
 
+    def section(self, point: Vector, free: NDArray[np.intp]) -> "Surface":
+        """Return the surface through `point` on which only the `free` parameters move."""
+        moved = point.copy()
+
+        def height(values: Vector) -> float:
+            moved[free] = values
+            return self(moved)
+
+        return Surface(height, self.low[free], self.high[free])
+
 
 class Chart:
     """Coordinates without bounds, in which a maximum on a bound is an ordinary, smooth one.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from randcore.likelihood._search import Height, Surface, Vector, axis_scales
+from randcore.likelihood._search import Height, Surface, Vector, axis_scales, climb
 
 
 class Summit(NamedTuple):
@@ -22,20 +22,11 @@ def examine(surface: Surface, point: Vector) -> Summit:
     point, height = _onto_bounds(surface, point.copy())
     inward = surface.inward(point)
     inner = np.flatnonzero(inward == 0)
-
-    def inner_height(values: Vector) -> float:
-        moved = point.copy()
-        moved[inner] = values
-        return surface(moved)
-
-    peak = _peak(inner_height, point[inner], height)
+    peak = _peak(surface.section(point, inner), point[inner], height)
     point[inner] = peak.point
     doubtful = inner[list(peak.doubtful)].tolist()
     for i in np.flatnonzero(inward).tolist():
-        steps = inward[i] * np.eye(len(point))[i] * 10.0 ** np.arange(-12, 7)[:, None]
-        gains = np.array([surface(point + step) for step in steps]) - peak.height
-        falls = (gains < -_noise(height)) & (gains > -math.inf)
-        if not falls.any() or (gains[: falls.argmax()] > _noise(height)).any():
+        if not _falls_from_bound(surface, point, peak.height, i):
             doubtful.append(i)
     if doubtful:
         return Summit(point, peak.height, None, tuple(sorted(doubtful)))
@@ -46,6 +37,24 @@ def examine(surface: Surface, point: Vector) -> Summit:
 
 def _noise(height: float) -> float:
     return 1e-7 + 1e-13 * abs(height)
+
+
+def _falls_from_bound(surface: Surface, point: Vector, height: float, position: int) -> bool:
+    """Tell whether leaving a bound loses height that the other parameters cannot make up."""
+    noise, lower, moved = _noise(height), None, point.copy()
+    for step in surface.inward(point)[position] * 10.0 ** np.arange(-30, 31):
+        moved[position] = point[position] + step
+        fall = height - surface(moved)
+        if fall < -noise and lower is None:
+            return False
+        if noise < fall < math.inf:
+            lower = moved.copy()
+            if fall > 1e4 * noise:
+                break
+    if lower is None:
+        return False
+    others = np.flatnonzero(np.arange(len(point)) != position)
+    return climb(surface.section(lower, others), lower[others])[1] < height - noise
 
 
 def _onto_bounds(surface: Surface, point: Vector) -> tuple[Vector, float]:
