@@ -180,3 +180,47 @@ def test_results_pickle_print_and_plot(family):
         assert sum(bar.get_height() * bar.get_width() for bar in histogram.patches) == approx(
             0.8 if family == "categorical" else 1
         )
+
+
+def test_a_missing_value_in_a_nullable_column_marks_only_its_row():
+    fit = rc.fit(GENES.astype("Int64").mask(GENES == 30), "poisson", axis=1)
+    assert fit.params["rate"] == approx([21.75, np.nan, 0], nan_ok=True)
+
+
+def test_exposures_that_do_not_suit_a_sample_are_named():
+    with pytest.raises(ValueError, match=r"exposure has shape \(4,\)"):
+        rc.fit(GENES, "poisson", axis=1).sample(exposure=[1, 2, 1, 4])
+
+
+def test_a_result_cannot_be_changed_through_what_it_returns():
+    with pytest.raises(ValueError, match="read-only"):
+        rc.fit(GENES, "poisson", axis=1).n_observations[0] = 1
+    fit = rc.fit(["a", "b", "b"], "categorical")
+    fit.categories.reverse()
+    assert fit.categories == ["a", "b"]
+
+
+def test_a_cauchy_prediction_has_no_mean():
+    assert np.isnan(rc.fit(COUNTS, "student_t", fixed={"df": 1}).predict().mean)
+
+
+def test_shallow_samples_can_outvote_a_deep_one():
+    counts, depth = np.repeat([[4, 1, 0], [84.227, 0.06, 0.284]], [2, 3, 2], axis=1)
+    means, sizes = np.geomspace(0.01, 100, 50)[:, None, None], np.geomspace(0.1, 10, 50)[:, None]
+    grid = stats.nbinom.logpmf(counts, sizes, sizes / (sizes + means * depth)).sum(axis=-1)
+    fit = rc.fit(counts, "negative_binomial", exposure=depth)
+    assert grid.max() <= fit.log_likelihood < grid.max() + 0.02
+
+
+def test_a_t_interval_follows_the_peak_of_the_estimate():
+    values = [68, 3.9, 7.8, 0.69, 0.013, 56, 0.037, -2.1, -0.82, -160_000]
+    fit = rc.fit(values * 4, "student_t")
+    sigma = fit.params["sigma"]
+    assert fit.interval("sigma")[1] > sigma + fit.stderr["sigma"]
+
+
+def test_a_t_fit_at_the_estimated_sigma_finds_the_same_peak():
+    values = [68, 3.9, 7.8, 0.69, 0.013, 56, 0.037, -2.1, -0.82, -160_000]
+    fit = rc.fit(values, "student_t")
+    held = rc.fit(values, "student_t", fixed={"sigma": fit.params["sigma"]})
+    assert held.params == approx(fit.params)

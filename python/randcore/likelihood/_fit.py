@@ -79,7 +79,7 @@ def fit(
             model.mark(np.flatnonzero(~model.usable(held)))
             model.prepare()
             solution = _only_maxima(model.solve(held))
-        for column in (*solution.values, *solution.errors, solution.converged):
+        for column in (*solution.values, *solution.errors, solution.converged, model.observations):
             column.flags.writeable = False
         return Fit(model, solution, held)
     if not model.usable(held):

@@ -71,7 +71,8 @@ class Fit:
     @property
     def categories(self) -> list[Any] | None:
         """The labels that go with a categorical fit's probabilities."""
-        return self._model.sample.categories if isinstance(self._model, Family) else None
+        labels = self._model.sample.categories if isinstance(self._model, Family) else None
+        return None if labels is None else list(labels)
 
     @property
     def log_likelihood(self) -> Column:
@@ -180,7 +181,13 @@ class Fit:
         values, good, rng = self._solution.values, self.converged, as_generator(rng)
         if np.ndim(good) == 0:
             return plain(np.asarray(family.draw(values, sizes, shape or sizes.shape, rng)))
-        sizes = np.moveaxis(np.broadcast_to(sizes, (len(good), *shape))[good], 0, -1)
+        try:
+            sizes = np.moveaxis(np.broadcast_to(sizes, (len(good), *shape))[good], 0, -1)
+        except ValueError:
+            raise ValueError(
+                f"{family.size_name} has shape {sizes.shape}, but must suit {len(good)} rows "
+                f"with size={size}: for one draw at each, give their number as size"
+            ) from None
         drawn = family.draw(tuple(value[good] for value in values), sizes, sizes.shape, rng)
         if good.all():
             return np.moveaxis(drawn, -1, 0)

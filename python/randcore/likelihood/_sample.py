@@ -70,7 +70,7 @@ def read(
             sample.sizes = _alongside(size_name, sizes, data, data.shape, False)
             check_sizes(size_name, sample.sizes)
         return sample
-    values = np.asarray(data) if type(data) is np.ndarray else _checks.floats("data", data)
+    values = np.asarray(data) if type(data) is np.ndarray else _numbers(data)
     if values.dtype.kind not in "fiub":
         values = _checks.floats("data", values)
     if values.ndim != 1 or axis is not None or not len(values):
@@ -80,6 +80,14 @@ def read(
     if weights is None and sizes is None and type(data) is np.ndarray:
         return Sample(values, None, None, *_survey(values, None, None))
     return weighted(values, data, weights, sizes, size_name, axis)
+
+
+def _numbers(data: Any) -> Floats:
+    """Convert to floats, with NaN for the missing values in a DataFrame's nullable columns."""
+    if hasattr(data, "columns") and hasattr(data, "isna"):
+        cells = np.asarray(data)
+        data = np.where(data.isna(), np.nan, cells) if cells.dtype == object else cells
+    return _checks.floats("data", data)
 
 
 def _small_counts(data: Any) -> Sample | None:

@@ -40,7 +40,7 @@ class Iterative(Family):
         best = None
         for start in self.starts(fixed):
             found = self.search(start, fixed)
-            best = found if best is None else _better(best, found)
+            best = found if best is None else better(best, found)
         assert best is not None
         return best
 
@@ -90,7 +90,7 @@ def _gauss_hermite(count: int) -> list[tuple[float, float]]:
     return list(zip(points.tolist(), (weights / weights.sum()).tolist(), strict=True))
 
 
-def _better(first: Solution, second: Solution) -> Solution:
+def better(first: Solution, second: Solution) -> Solution:
     """Prefer a maximum to any other point, and otherwise the higher of the two."""
     higher = second.log_likelihood > first.log_likelihood
     higher |= first.log_likelihood != first.log_likelihood

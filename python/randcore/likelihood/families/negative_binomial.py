@@ -58,6 +58,10 @@ class NegativeBinomial(Iterative):
         few_dominate = mean * self.exposure * mean * self.exposure < 5 * squares
         if np.any(few_dominate):
             starts += [(mean, where(few_dominate, start, math.nan)) for start in (0.02, 0.15, 1.0)]
+            # At a high dispersion, deep and shallow samples have an equal say in the mean.
+            rates = self.sample.values / self.sample.sizes
+            even = fixed.get(0, self.sample.sum(rates) / self.sample.count)
+            starts.append((even, where(few_dominate, 3.0, math.nan)))
         return starts
 
     def derivatives(self, mean: Column, dispersion: Column) -> Columns:

@@ -12,10 +12,10 @@ from randcore.likelihood._columns import Column, Columns, plain, positive, where
 from randcore.likelihood._model import Fixed, Parameter, Solution
 from randcore.likelihood._sample import Sample
 from randcore.likelihood.families._base import REAL
-from randcore.likelihood.families._iterative import Iterative
+from randcore.likelihood.families._iterative import Iterative, better
 from randcore.likelihood.families.normal import Normal
 
-_PILOT_SIZE = 8192
+_SHORT_SIZE, _PILOT_SIZE = 30, 8192
 
 
 class StudentT(Iterative):
@@ -54,7 +54,7 @@ class StudentT(Iterative):
         """Refine the rough starts on a small part of a long sample, where they mostly meet."""
         starts = self._rough_starts(fixed)
         if self.pilot is None:
-            return starts
+            return (*starts, *self._location_starts(fixed))
         first, second = (self.pilot.search(start, fixed) for start in starts)
         if not (first.converged and second.converged):
             return starts
@@ -72,6 +72,13 @@ class StudentT(Iterative):
             (0.0, self.centre, (self.spread * self.spread + shift * shift) ** 0.5),
         )
 
+    def _location_starts(self, fixed: Fixed) -> Sequence[Columns]:
+        """Try mu on each value of a short sample, as a small fixed sigma makes a peak at many."""
+        values = self.sample.values
+        if 1 in fixed or 2 not in fixed or values.shape[-1] > _SHORT_SIZE:
+            return ()
+        return [(1.0, plain(column) + 0 * self.spread, fixed[2]) for column in values.T]
+
     def derivatives(self, inverse_df: Column, mu: Column, sigma: Column) -> Columns:
         """Pass over the values once."""
         values, weights = self.sample.values, self.sample.weights
@@ -79,7 +86,7 @@ class StudentT(Iterative):
 
     def solve(self, fixed: Fixed) -> Solution:
         """Search in 1 / df, and report df."""
-        found = super().solve(fixed | {0: 1 / fixed[0]} if 0 in fixed else fixed)
+        found = super().solve(_inverted(fixed))
         inverse, (with_mu, with_sigma, others) = found.values[0], found.correlations
         df = fixed.get(0, where(inverse == 0, math.inf, 1 / positive(inverse)))
         error = found.errors[0] if 0 in fixed else found.errors[0] * df * df
@@ -92,8 +99,10 @@ class StudentT(Iterative):
         )
 
     def profile(self, solution: Solution, fixed: Fixed) -> Column:
-        """Return infinity at a df so low that only the spike is left."""
-        found = self.solve(fixed)
+        """Follow the estimate's own peak too. Return infinity where only the spike is left."""
+        df, mu, sigma = solution.values
+        held = _inverted(fixed)
+        found = better(super().solve(held), self.search((1 / df, mu, sigma), held))
         return where(found.converged | (0 not in fixed), found.log_likelihood, math.inf)
 
     def failure(self, row: int) -> str:
@@ -101,11 +110,19 @@ class StudentT(Iterative):
         spike = "the likelihood has no maximum, and only grows as sigma goes to 0: try fixing df"
         return self.problems.get(row, spike)
 
+    def mean(self, values: Columns, size: Column) -> Column:
+        """Return mu, or NaN where the tails are too heavy for a mean to exist."""
+        return where(values[0] > 1, values[1], math.nan)
+
     def distribution(self, values: Columns, size: Column) -> Any:
         """Return Student's t, with a df that is finite so that it can be sampled."""
         from scipy import stats
 
         return stats.t(np.minimum(values[0], 1e15), *values[1:])
+
+
+def _inverted(fixed: Fixed) -> Fixed:
+    return fixed | {0: 1 / fixed[0]} if 0 in fixed else fixed
 
 
 def _quartiles(sample: Sample) -> list[Column]:
