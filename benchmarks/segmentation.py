@@ -148,6 +148,7 @@ def false_changes():
         "overdispersed counts, 40 to 60": lambda step: rng.poisson(rng.gamma(4, 10 + 5 * step)),
         "depth of 100-base reads, 30 to 60": depth,
         "that depth, rescaled to fractions": lambda step: 0.37 * depth(step),
+        "Poisson counts of that depth": lambda step: rng.poisson(depth(step)),
         "autoregression (r = 0.6), 1 sigma": autoregression,
         "log-normal, factor of e": rng.lognormal,
     }

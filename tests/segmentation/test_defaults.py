@@ -61,6 +61,44 @@ def test_flat_data_seldom_gets_a_change(kind, size, runs):
     assert np.mean(found) < 0.05
 
 
+@pytest.mark.parametrize(
+    ("kind", "size", "most"),
+    [
+        ("scaled depth", 30, 0.08),
+        ("scaled depth", 500, 0.05),
+        ("autoregression", 30, 0.1),
+        ("autoregression", 100, 0.05),
+    ],
+)
+def test_short_correlated_series_seldom_get_a_change(kind, size, most):
+    rng = np.random.default_rng(14)
+    found = [rc.segment(NOISES[kind](rng, np.zeros(size))).n_changes > 0 for _ in range(400)]
+    assert np.mean(found) < most
+
+
+def test_waves_under_independent_noise_are_not_cut_into_steps():
+    rng = np.random.default_rng(15)
+    step = np.repeat([0.0, 1.0, 0.0], [9000, 3000, 8000])
+    found = [rc.segment(rng.poisson(depth(rng, step))).change_points for _ in range(20)]
+    assert sum(at == pytest.approx([9000, 12_000], abs=300) for at in found) >= 18
+
+
+def test_low_depth_with_a_few_reads_is_flat():
+    assert rc.segment(np.repeat([1, 2, 3, 4, 5, 4], [40, 3, 12, 7, 30, 8])).n_changes == 0
+
+
+def test_short_segments_of_a_long_correlated_series_are_kept():
+    values = lfilter([1], [1, -0.15], np.random.default_rng(16).normal(size=2_000_000))
+    values[1000:1005] += 7
+    assert rc.segment(values).change_points.tolist() == [1000, 1005]
+
+
+def test_a_clear_step_in_thirty_values_is_found():
+    rng = np.random.default_rng(17)
+    found = [rc.segment(rng.normal(np.repeat([0, 3], 15))).n_changes for _ in range(200)]
+    assert found.count(1) >= 185
+
+
 @pytest.mark.parametrize("kind", NOISES)
 def test_real_steps_are_still_found(kind):
     rng = np.random.default_rng(2)
@@ -160,6 +198,9 @@ def test_a_change_of_variance_is_found():
 
 def test_steps_without_noise_are_all_found():
     assert rc.segment(np.repeat([0.5, 9.5, 9.6], [50, 50, 10])).change_points.tolist() == [50, 100]
+    assert rc.segment(np.repeat([1, 2, 3], 20)).n_changes > 0
+    copies = np.repeat([2, 3, 2, 1, 2], [300, 200, 200, 80, 400])
+    assert rc.segment(copies).change_points.tolist() == [300, 500, 700, 780]
     assert rc.segment([0.3] * 40 + [0.1 + 0.2] * 40).n_changes == 0
 
 

@@ -90,8 +90,7 @@ def build(
 
     sigma = np.array([fit.sigma for fit in fits])[series]
     apart = likelihoods.log_likelihoods(data.model, tallies, sigma)
-    pairs = likelihoods.merge(data.model, tallies[:-1], tallies[1:])
-    gains = apart[:-1] + apart[1:] - likelihoods.log_likelihoods(data.model, pairs, sigma[1:])
+    gains = likelihoods.gains(data.model, tallies, sigma)
     return Segmentation(
         model=data.model,
         names=data.names,

@@ -1,16 +1,18 @@
 """Choosing the noise level and the penalty from the data, when the user gives neither.
 
 Steps and correlated noise both make neighbours alike, but only noise does so inside segments. So a
-first fit assumes independent noise, and its residuals say whether the penalty must rise.
+first fit assumes independent noise, and its residuals say whether the penalty must rise. False
+segments can hide the correlation that made them, so that fit must also beat those with fewer.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from randcore import _core
-from randcore.segmentation import memory, noise, search
+from randcore.segmentation import likelihoods, memory, noise, search, spectrum
 from randcore.segmentation.building import Fit
 from randcore.segmentation.observations import Floats, Integers
 from randcore.segmentation.search import Problem
@@ -18,6 +20,9 @@ from randcore.segmentation.search import Problem
 _MOST_ROUNDS = 30
 # The clean penalty has this much margin, so a smaller excess of noise changes nothing.
 _MARGIN = 1.2
+# In fewer values than this, false segments can absorb every sign of correlation.
+_SHORT = 1000
+_FEWEST_FOR_SPECTRA = 20
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,12 @@ class _Trial:
         bounds = np.concatenate([[0], self.changes, [len(self.problem.values)]])
         return _core.segmentation.moments(self.problem.values, bounds).T
 
+    def least_gain(self) -> float:
+        """Return the log-likelihood that the weakest change adds."""
+        tallies = self.moments().T
+        sigma = np.full(len(tallies), self.problem.sigma)
+        return float(likelihoods.gains(self.problem.model, tallies, sigma).min())
+
     def residuals(self) -> tuple[Floats, float]:
         """Return the residuals, and their spread as a multiple of what the model expects."""
         problem = self.problem
@@ -62,8 +73,10 @@ class _Trial:
 def fit_to_noise(problem: Problem) -> Fit:
     """Segment numbers with a penalty that allows for their noise, leaving out isolated outliers."""
     trial, spread, outliers = _first_trial(problem)
-    if trial.changes.size and (problem.model == "normal" or _is_correlated(trial)):
+    if trial.changes.size and problem.model == "normal":
         trial = _allow_for_residuals(trial, spread)
+    elif trial.changes.size:
+        trial = _allow_for_correlation(trial, spread)
     changes = noise.restore_outliers(trial.changes, outliers)
     penalty = trial.clean_penalty * trial.inflation
     return Fit(changes, penalty, trial.problem.sigma, trial.inflation, outliers)
@@ -86,6 +99,17 @@ def _first_trial(problem: Problem) -> tuple[_Trial, float, Integers]:
     cleaned = Problem(problem.model, screened.values, 0, sigma, problem.min_size)
     changes = search.with_penalty(cleaned, problem.clean_penalty * inflation)
     return _Trial(cleaned, problem.clean_penalty, inflation, changes), spread, screened.outliers
+
+
+def _allow_for_correlation(trial: _Trial, spread: float) -> _Trial:
+    values, correlated = trial.problem.values, _is_correlated(trial)
+    if not correlated and len(values) >= _SHORT:
+        return trial
+    if memory.is_noiseless(values, counts=trial.problem.model == "poisson"):
+        return trial
+    if correlated:
+        trial = _allow_for_residuals(trial, spread)
+    return _rule_out_wandering(trial, correlated)
 
 
 def _is_correlated(trial: _Trial) -> bool:
@@ -116,3 +140,36 @@ def _allow_for_residuals(trial: _Trial, spread: float) -> _Trial:
         if trial is previous:
             break
     return trial
+
+
+def _rule_out_wandering(trial: _Trial, correlated: bool) -> _Trial:
+    """Raise the penalty past the changes that correlated noise explains as well as steps do.
+
+    If the residuals are not `correlated`, the changes stand or fall together.
+    """
+    values, counts = trial.problem.values, trial.problem.model == "poisson"
+    if trial.changes.size == 0 or len(values) < _FEWEST_FOR_SPECTRA:
+        return trial
+    moves = memory.independent_moves(values, counts)
+    if counts:  # Evens out the variance.
+        values = np.sqrt(values + 3 / 8)
+    values = (values - values.mean()) / (np.ptp(values) or 1)
+    *path, best = _coarser_fits(trial)
+    left = spectrum.Residuals(values, best.changes)
+    for finer in reversed(path):
+        rest = spectrum.Residuals(values, finer.changes)
+        if finer.changes.size > best.changes.size and rest.beat(left, moves):
+            if not correlated:
+                return trial
+            best, left = finer, rest
+    return best
+
+
+def _coarser_fits(trial: _Trial) -> Iterator[_Trial]:
+    """Yield `trial`, then the optima for ever higher penalties, until one has no change."""
+    yield trial
+    while trial.changes.size:
+        # Past what the weakest change gains, and at least double, so that rounds are few.
+        inflation = max(2 * trial.inflation, 1.01 * trial.least_gain() / trial.clean_penalty)
+        changes = search.with_penalty(trial.problem, trial.clean_penalty * inflation)
+        yield (trial := replace(trial, inflation=inflation, changes=changes))

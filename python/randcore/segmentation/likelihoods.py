@@ -22,7 +22,14 @@ def tally(data: Observations, bounds: Integers) -> Floats:
     return _core.segmentation.moments(data.values, bounds)
 
 
-def merge(model: str, left: Floats, right: Floats) -> Floats:
+def gains(model: str, tallies: Floats, sigma: Floats) -> Any:
+    """Return the log-likelihood that would be lost by joining each segment to the next."""
+    apart = log_likelihoods(model, tallies, sigma)
+    pairs = _merge(model, tallies[:-1], tallies[1:])
+    return apart[:-1] + apart[1:] - log_likelihoods(model, pairs, sigma[1:])
+
+
+def _merge(model: str, left: Floats, right: Floats) -> Floats:
     """Return the tallies of each left segment joined to its right one."""
     merged = left + right
     if model != "categorical":

@@ -8,6 +8,9 @@ from randcore.segmentation.observations import Floats, Integers
 
 # Below this correlation, the first lag tells how long the noise remembers.
 WEAK = 0.35
+# A jump this many times the typical one is a step, whatever the noise.
+_MANY_READS = 5.5
+_LONGEST_SHORT_READ = 500
 
 
 def penalty_factor(time: float, size: int) -> float:
@@ -48,17 +51,44 @@ def read_length(counts: Floats) -> float:
 
     Each read adds its length to the sum of the counts, and 2 to the sum of squared differences.
     """
-    steps = np.diff(counts)
+    return _implied_length(counts) if _wanders(counts, counts=True) else 1.0
+
+
+def independent_moves(values: Floats, counts: bool) -> float:
+    """Return how many independent terms depth can hold, as it moves only where a read does.
+
+    There is no limit for other data, or if a jump is too large to be a few reads.
+    """
+    sizes = np.abs(np.diff(values))
+    sizes = sizes[sizes > 0]
+    if sizes.size > 0.9 * len(values) or not _wanders(values, counts):
+        return math.inf
+    return math.inf if sizes.max() > _MANY_READS * np.median(sizes) else sizes.size / 4
+
+
+def is_noiseless(values: Floats, counts: bool) -> bool:
+    """Say whether `values` are a few long runs of equal numbers, and not depth."""
+    places = np.flatnonzero(np.diff(values))
+    return places.size < 8 and bool((np.diff(places) > 2).all()) and not _wanders(values, counts)
+
+
+def _implied_length(counts: Floats) -> float:
+    return 2 * float(counts.sum() / np.square(np.diff(counts)).sum())
+
+
+def _wanders(values: Floats, counts: bool) -> bool:
+    """Say whether `values` look like reads that come and go, rather than noise or clean steps."""
+    steps = np.diff(values)
     places = np.flatnonzero(steps)
-    if places.size < 8:
-        return 1.0
-    typical = np.median(np.abs(steps[places]))
-    if typical > 1 and np.diff(places).min() > 2:  # Clean steps, not reads that come and go.
-        return 1.0
-    large = np.flatnonzero(np.abs(steps) > 5 * typical)
-    if local_correlation(steps, large) < 0.6:
-        return 1.0
-    return 2 * float(counts.sum() / np.square(steps).sum())
+    few = places.size < 8
+    if few and not (counts and places.size >= 4 and _implied_length(values) < _LONGEST_SHORT_READ):
+        return False
+    sizes, runs = np.abs(steps[places]), np.diff(places)
+    typical = np.median(sizes)
+    by_one_read = typical == 1 if counts else typical < 1.1 * sizes.min()
+    if not ((by_one_read and runs.max() >= 2 * runs.min()) or (not few and runs.min() <= 2)):
+        return False
+    return local_correlation(steps, places[sizes > _MANY_READS * typical]) >= 0.6
 
 
 def lag_one(residuals: Floats, segments: int) -> tuple[float, float]:
