@@ -24,10 +24,17 @@ void register_likelihood(py::module_ module);
 void register_resampling(py::module_ module);
 void register_simulate(py::module_ module);
 
-// A contiguous array. An argument that is written to needs py::arg().noconvert(), or a copy of it
-// may be filled instead.
+// A contiguous and aligned array, which one that was unpickled need not be. An argument that is
+// written to needs py::arg().noconvert(), or a copy of it may be filled instead.
 template <class T>
-using Array = py::array_t<T, py::array::c_style>;
+using Array = py::array_t<T, py::array::c_style | int{py::detail::npy_api::NPY_ARRAY_ALIGNED_}>;
+
+// Whether an object is such an array as it stands.
+template <class T>
+bool is_array(py::handle object) {
+  return Array<T>::check_(object) &&
+         py::detail::check_flags(object.ptr(), py::detail::npy_api::NPY_ARRAY_ALIGNED_);
+}
 
 template <class T>
 std::span<const T> view(const Array<T>& array) {

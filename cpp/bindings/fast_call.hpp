@@ -21,8 +21,7 @@ struct Argument {
 template <class T>
 struct Argument<Array<T>> {
   static Array<T> from(py::handle value) {
-    return Array<T>::check_(value) ? py::reinterpret_borrow<Array<T>>(value)
-                                   : value.cast<Array<T>>();
+    return is_array<T>(value) ? py::reinterpret_borrow<Array<T>>(value) : value.cast<Array<T>>();
   }
 };
 

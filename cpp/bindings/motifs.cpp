@@ -47,8 +47,11 @@ py::array to_table(const py::list& pieces, const py::dtype& hit, const py::tuple
     ((std::memcpy(cursor, &fields, sizeof fields), cursor += sizeof fields), ...);
   };
   for (const py::handle piece : pieces) {
-    const auto matches = piece.cast<Array<motifs::Match>>();
-    for (const motifs::Match& match : view(matches)) {
+    const py::array matches = piece.cast<Array<motifs::Match>>();
+    const auto* const bytes = static_cast<const char*>(matches.data());
+    for (py::ssize_t i = 0; i < matches.size(); ++i) {
+      motifs::Match match{};  // Copied, since NumPy does not align records from another process.
+      std::memcpy(&match, bytes + i * sizeof match, sizeof match);
       py::object motif = motif_names[match.motif];
       py::object sequence = sequence_names[match.sequence];
       put(address(motif), address(sequence), match.start, match.start + match.width,

@@ -27,7 +27,7 @@ template <class T = double>
 Broadcast<T> broadcast(py::handle values, py::handle out, std::size_t axes_left_out = 0) {
   const bool number = PyFloat_Check(values.ptr()) || !py::isinstance<py::array>(values);
   if (number) return Broadcast<T>(Argument<T>::from(values));
-  if (!Array<T>::check_(values)) throw py::type_error("a parameter has the wrong layout");
+  if (!is_array<T>(values)) throw py::type_error("a parameter has the wrong layout");
   const auto shape = shape_of(out);
   return {py::reinterpret_borrow<Array<T>>(values).data(), shape_of(values),
           shape.first(shape.size() - axes_left_out)};

@@ -38,7 +38,8 @@ def floats(name: str, values: ArrayLike) -> NDArray[np.float64]:
         if array.dtype.kind in "biufO":
             if array is not values and isinstance(values, np.ndarray) and np.ma.is_masked(values):
                 array = np.where(np.ma.getmaskarray(values), np.nan, array)
-            return np.asarray(array, dtype=np.float64, order="C")
+            array = np.asarray(array, dtype=np.float64, order="C")
+            return array if array.flags.aligned else array.copy()
     except (TypeError, ValueError, OverflowError) as error:
         raise TypeError(f"{name} must be real numbers: {error}") from None
     raise TypeError(f"{name} has dtype {array.dtype}, but must be real numbers")

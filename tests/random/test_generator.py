@@ -278,3 +278,12 @@ def test_numpy_scalars_give_the_values_that_python_numbers_give(kind):
         ]
 
     assert draws(kind) == draws(int)
+
+
+def test_parameters_need_not_be_aligned():
+    def shifted(values):
+        return np.frombuffer(b"\0" + values.tobytes(), values.dtype, offset=1)
+
+    for method, values in [("integers", np.arange(1, 40)), ("poisson", np.arange(40.0))]:
+        found = getattr(rc.default_rng(1), method)(shifted(values))
+        assert np.array_equal(found, getattr(rc.default_rng(1), method)(values))
