@@ -176,3 +176,11 @@ def test_bad_arguments_are_explained():
 def test_the_functions_own_error_comes_through(form):
     with pytest.raises(ZeroDivisionError):
         rc.InverseSampler(**{form: lambda x: 1 / 0})
+
+
+def test_a_density_may_refuse_arrays_with_any_exception():
+    def pdf(x):
+        assert isinstance(x, float)
+        return math.exp(-abs(x))
+
+    assert rc.InverseSampler(pdf).quantile(0.75) == pytest.approx(math.log(2))

@@ -80,23 +80,33 @@ def test_a_banana(simd_target):
     assert_moments(post, 0, np.sqrt([100, 19]), kurtosis=np.array([3, 14]))
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_rosenbrocks_thin_ridge_is_right_or_flagged(seed):
+def test_rosenbrocks_thin_ridge_is_followed_to_its_ends():
     def ridge(x):
         return -((x[:, 0] - 1) ** 2) / 20 - 5 * (x[:, 1] - x[:, 0] ** 2) ** 2
 
-    post = quietly(ridge, [0, 0], vectorized=True, rng=seed)
-    if post.converged:
+    runs = [quietly(ridge, [0, 0], vectorized=True, chains=16, rng=seed) for seed in range(8)]
+    runs = [post for post in runs if post.converged]
+    assert len(runs) >= 5
+    for post in runs:
         assert_moments(post, [1, 11], np.sqrt([10, 240.1]), kurtosis=np.array([3, 15]))
+    # x[0] is normal, and about 100 of these draws are over 3.3 standard deviations out.
+    far = np.mean([np.abs(post["x[0]"] - 1) > 3.3 * math.sqrt(10) for post in runs])
+    assert far == pytest.approx(2 * special.ndtr(-3.3), rel=0.4)
+
+
+def funnel(x):
+    v = x[:, 0]
+    return -v * v / 18 - ((x.shape[1] - 1) * v + (x[:, 1:] ** 2).sum(axis=1) * np.exp(-v)) / 2
+
+
+def test_the_neck_of_a_funnel_gets_its_share_of_the_draws():
+    post = quietly(funnel, np.ones(10), vectorized=True, rng=0)
+    assert (post["x[0]"] < -7.5).mean() == pytest.approx(special.ndtr(-2.5), rel=0.3)
 
 
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("dimension", [2, 4, 10])
 def test_a_funnel_is_right_or_flagged(dimension, seed):
-    def funnel(x):
-        v = x[:, 0]
-        return -v * v / 18 - ((dimension - 1) * v + (x[:, 1:] ** 2).sum(axis=1) * np.exp(-v)) / 2
-
     post = quietly(funnel, np.ones(dimension), vectorized=True, chains=16, rng=seed)
     assert post.converged or dimension > 2
     if post.converged:
@@ -114,12 +124,34 @@ def test_separated_modes_get_their_weights(dimension, start):
     assert_moments(post, 22.5, math.sqrt(1 + 900 * 3 / 16))
 
 
-def test_a_start_in_each_mode_reveals_one_too_narrow_to_find():
+def two_modes(centre, width):
     def mixture(x):
-        narrow = 10 * math.log(10) - 50 * ((x - 9) ** 2).sum(axis=1)
+        narrow = -len(centre) * math.log(width) - (((x - centre) / width) ** 2).sum(axis=1) / 2
         return np.logaddexp(-(x**2).sum(axis=1) / 2, narrow)
 
-    post = rc.metropolis(mixture, np.repeat([[0], [9]], 10, axis=1), 5000, vectorized=True, rng=1)
+    return mixture
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("centre", "width"),
+    [
+        ([17, -31, 8, 25, -12], 0.5),
+        ([17, -31, 8, 25, -12, 40, -3], 0.5),
+        ([30] * 10, 0.5),
+        ([32.4] * 5, 0.2),  # A long step uphill from here lands on the first mode.
+        ([0] * 19 + [-40], 0.2),
+    ],
+)
+def test_a_distant_narrower_mode_is_found(centre, width, seed):
+    centre = np.array(centre)
+    post = quietly(two_modes(centre, width), 0 * centre, 200, vectorized=True, rng=seed)
+    assert (post.draws @ centre > centre @ centre / 2).mean() == pytest.approx(0.5, abs=0.05)
+
+
+def test_a_start_in_each_mode_reveals_one_too_narrow_to_find():
+    centre = np.arange(9, 19)
+    post = rc.metropolis(two_modes(centre, 0.1), [0 * centre, centre], 5000, vectorized=True, rng=1)
     assert post.draws.shape == (2, 5000, 10)
     assert (post.draws > 8).mean() == pytest.approx(0.5, abs=0.03)
 

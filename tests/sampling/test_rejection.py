@@ -133,3 +133,16 @@ def test_bad_arguments_are_explained():
         rc.RejectionSampler(bell, bell)
     with pytest.raises(ValueError, match="log_bound is nan"):
         rc.RejectionSampler(bell, stats.norm(), math.nan)
+
+
+def test_a_mode_far_beyond_the_proposal_is_not_dropped():
+    def mixture(x):
+        return np.logaddexp(-(x**2) / 2, -((x - 100) ** 2) / 2)
+
+    with pytest.raises(ValueError, match="must be near the density"):
+        rc.RejectionSampler(mixture, stats.norm(0, 2)).sample(100, rng=1)
+
+
+def test_a_bound_must_be_one_number():
+    with pytest.raises(TypeError, match=r"log_bound is \[1, 2\]"):
+        rc.RejectionSampler(lambda x: -x * x, stats.norm(), log_bound=[1, 2])

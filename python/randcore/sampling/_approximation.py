@@ -10,7 +10,9 @@ from randcore.sampling._modes import Mode, inverse_of
 from randcore.sampling._types import Floats
 
 GROUPS = 4  # The draws are fitted in this many parts, whose disagreement measures the noise.
+FEW_PARAMETERS = 12  # With more, a few more components do next to nothing for the shape.
 _LEAST_WEIGHT = 0.02
+_ADDED_WEIGHT = 0.01
 _MOST_COMPONENTS = 24
 
 
@@ -76,6 +78,16 @@ class Approximation:
             self.inflation,
         )
 
+    def nearest(self, point: Floats) -> Component:
+        """Return the component that is likeliest to propose `point`."""
+        _, shares, _ = self._expectations(point[None])
+        return self.components[int(shares.argmax())]
+
+    def joined(self, component: Component) -> "Approximation":
+        """Return the mixture with one more component, of a small weight."""
+        weights = np.append((1 - _ADDED_WEIGHT) * self.weights, _ADDED_WEIGHT)
+        return replace(self, components=(*self.components, component), weights=weights)
+
     def refitted(self, points: Floats) -> "Approximation":
         """Take one step of expectation-maximisation, on draws listed chain by chain."""
         return self._maximised(*self._expectations(points))
@@ -85,8 +97,7 @@ class Approximation:
         dimension = points.shape[1]
         chance = chance_gain(points, independent)
         fit = self
-        # In many dimensions, a few more components do next to nothing for the shape.
-        while dimension <= 12 and chance < 0.15 and len(fit.weights) < _MOST_COMPONENTS:
+        while dimension <= FEW_PARAMETERS and chance < 0.15 and len(fit.weights) < _MOST_COMPONENTS:
             finer = fit._split(points, log_densities)
             gain = finer.score(points) - fit.score(points)
             closer = fit.mismatch(points, log_densities) - finer.mismatch(points, log_densities)

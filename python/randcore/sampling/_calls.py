@@ -93,6 +93,6 @@ class AnyFunction:
             trial = points[np.linspace(0, len(points) - 1, count).astype(int)]
             try:
                 self.vectorized = as_values(self.function(trial), count) is not None
-            except (TypeError, ValueError, IndexError, AttributeError, ArithmeticError):
+            except Exception:  # Any that is not about arrays comes again, from a single point.
                 self.vectorized = False
         return self.vectorized

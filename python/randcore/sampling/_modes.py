@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 
 from randcore.random import Generator
+from randcore.sampling._scouts import Scouts
 from randcore.sampling._target import Target, improper
 from randcore.sampling._types import Floats
 
 MOST_MODES = 24
 _NEGLIGIBLE = 15.0  # a mode with less than e^-15 of another's mass
 _NEWTON_STEPS = np.array([4, 2, 1, 1 / 2, 1 / 4, 1 / 16, 1 / 64, 1 / 1024])
-# In standard deviations of each coordinate. The best point of each row becomes a scout.
-_SCOUT_DISTANCES = np.geomspace(2, 200, 12 * 32).reshape(12, 32)
 
 
 @dataclass(frozen=True)
@@ -30,16 +29,34 @@ class Mode:
     log_mass: float
 
 
-def find_modes(target: Target, starts: Floats, values: Floats, rng: Generator) -> list[Mode]:
+def find_modes(
+    target: Target, starts: Floats, values: Floats, chains: int, rng: Generator
+) -> list[Mode]:
     """Climb from the starts, then from points scattered around each peak. Heaviest comes first."""
     target.measure_noise(starts[0])
     axes = np.diag(np.maximum(0.1, 1e-6 * np.abs(starts[0])))
     modes = [_climb(target, starts[0], values[0], axes, known=[])]
     _add_modes(target, modes, starts[1:], values[1:], attempts=MOST_MODES)
     for mode in modes:  # The list grows meanwhile.
-        _add_modes(target, modes, *_scout(target, mode, starts[0], rng), attempts=2)
+        scouts = Scouts(target, mode.point, mode.value, mode.axes, inverse_of(mode.axes))
+        _add_modes(target, modes, *scouts.search(starts[0], chains, rng), attempts=2)
     modes.sort(key=lambda mode: -mode.log_mass)
     return [mode for mode in modes if mode.log_mass >= modes[0].log_mass - _NEGLIGIBLE]
+
+
+def normal_at(target: Target, point: Floats, value: float, axes: Floats) -> Mode:
+    """Return the normal with the density's curvature at any point, from a guess at its axes."""
+    level = _level(target, value)
+    for _ in range(2):
+        axes, sides = _stretch(target, point, value, axes, level)
+        bends, turns = np.linalg.eigh(_derivatives(target, point, value, axes, sides, level)[1])
+        axes = turns.T @ axes / np.sqrt(np.maximum(np.abs(bends), level / 20))[:, None]
+    return Mode(point, value, axes, value + np.linalg.slogdet(axes)[1])
+
+
+def _level(target: Target, value: float) -> float:
+    """Return a change of log density to take differences over, well above the values' errors."""
+    return max(0.25, 1e-9 * abs(value), 30 * target.noise)
 
 
 def inverse_of(axes: Floats) -> Floats:
@@ -73,38 +90,6 @@ def _is_apart(target: Target, point: Floats, value: float, modes: list[Mode]) ->
     return bool((lowest < ends - 0.1 - 8 * target.noise).all())
 
 
-def _scout(target: Target, mode: Mode, start: Floats, rng: Generator) -> tuple[Floats, Floats]:
-    """Take a few steps uphill from distant points, and return those that have not come back."""
-    offsets = rng.normal(size=(*_SCOUT_DISTANCES.shape, len(start)))
-    offsets *= (
-        _SCOUT_DISTANCES / np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets) / len(start))
-    )[..., None]
-    falls = (mode.value - target.explore(mode.point + offsets @ mode.axes)) / _SCOUT_DISTANCES**2
-    offsets = offsets[np.arange(len(offsets)), falls.argmin(axis=1)]
-    # A start is often between two modes, and a model often symmetric in sign.
-    mirrored = 2 * np.array([start - mode.point, -mode.point]) @ inverse_of(mode.axes)
-    offsets = np.vstack([offsets, mirrored])
-    values = target.explore(mode.point + offsets @ mode.axes)
-    for remaining in (3, 2, 1, 0):
-        away = (values > -np.inf) & ((offsets**2).sum(axis=1) > 1)
-        offsets, values = offsets[away], values[away]
-        points = mode.point + offsets @ mode.axes
-        if remaining == 0 or not away.any():
-            break
-        slopes = 100 * (target.explore(points[:, None] + mode.axes / 100) - values[:, None])
-        slopes[~np.isfinite(slopes)] = 0
-        # No step goes much further than the way back, however steep the slope.
-        longest = np.abs(offsets).max(axis=1) / np.abs(slopes).max(axis=1)
-        slopes *= np.minimum(1, longest)[:, None]
-        trials = offsets[:, None] + np.append(_NEWTON_STEPS[:-2], 0)[:, None] * slopes[:, None]
-        heights = target.explore(mode.point + trials @ mode.axes)
-        offsets, values = (
-            trials[np.arange(len(trials)), heights.argmax(axis=1)],
-            heights.max(axis=1),
-        )
-    return points, values
-
-
 def _climb(target: Target, point: Floats, value: float, axes: Floats, known: list[Mode]) -> Mode:
     """Run Newton's method, but give up on reaching the slope of a `known` mode.
 
@@ -114,7 +99,7 @@ def _climb(target: Target, point: Floats, value: float, axes: Floats, known: lis
     path: list[Mode] = []
     stalls = 0
     while len(path) < 100:
-        level = max(0.25, 1e-9 * abs(value), 30 * target.noise)  # well above the values' errors
+        level = _level(target, value)
         axes, sides = _stretch(target, point, value, axes, level)
         slope, curvature = _derivatives(target, point, value, axes, sides, level)
         bends, turns = np.linalg.eigh(curvature)

@@ -60,6 +60,8 @@ class RejectionSampler:
         self._given = log_bound is not None
         self._log_bound = -math.inf
         if log_bound is not None:
+            if np.ndim(log_bound):
+                raise TypeError(f"log_bound is {log_bound!r}, but must be one number")
             self._log_bound = float(_checks.floats("log_bound", log_bound))
             _checks.require("log_bound", log_bound, math.isfinite(self._log_bound), "finite")
         self._example: NDArray[Any] | None = None
@@ -137,7 +139,8 @@ class RejectionSampler:
     def _probe_tails(self, points: Floats, log_peak: float) -> None:
         """Look where the proposal seldom goes, since a small sample would not see it fail there."""
         centre = np.median(points, axis=0)
-        far = np.concatenate([centre + stretch * (points[:512] - centre) for stretch in (2, 4, 8)])
+        stretches = np.geomspace(2, 1024, len(points))
+        far = centre + (stretches * (points - centre).T).T
         with np.errstate(all="ignore"):
             log_proposals = self._proposal.log_density(far)
             far, log_proposals = (

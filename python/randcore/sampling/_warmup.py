@@ -9,8 +9,9 @@ import numpy as np
 
 from randcore import _core
 from randcore.random import Generator
-from randcore.sampling._approximation import GROUPS, Approximation, chance_gain
+from randcore.sampling._approximation import FEW_PARAMETERS, GROUPS, Approximation, chance_gain
 from randcore.sampling._chains import Chains, Kernel, Tally
+from randcore.sampling._frontier import extended
 from randcore.sampling._modes import MOST_MODES, Mode, find_modes
 from randcore.sampling._target import Target
 from randcore.sampling._types import Floats
@@ -46,7 +47,7 @@ class Warmup:
         self, target: Target, starts: Floats, values: Floats, count: int, rng: Generator
     ) -> None:
         with np.errstate(all="ignore"):
-            modes = find_modes(target, starts, values, rng)
+            modes = find_modes(target, starts, values, count, rng)
             self.chains = Chains(target, *_scatter(target, modes, count, rng), rng)
         self.steps = 0
         self._dimension = starts.shape[1]
@@ -57,7 +58,8 @@ class Warmup:
         self._correlation_time = 1.0
         self._regime = _NORMAL
         self._settled = False
-        self._visited = self.chains.points
+        self._covered = True
+        self._visited, self._visited_values = self.chains.points, self.chains.log_densities
 
     def run(self, steps: int | None) -> None:
         """Take `steps` steps in each chain, or else as many as the fit needs, up to a limit."""
@@ -67,8 +69,14 @@ class Warmup:
             self._window(length)
             if steps is None and self._settled and self.steps > first:
                 break
-        if steps is None and len(self._fit.weights) > self._modes + 3:
+        if steps is None and self._regime is _IRREGULAR and len(self._fit.weights) > 4:
             self._follow_ridge(max(first, 30_000 // len(self.chains.points)))
+        if self._regime is _IRREGULAR and self._dimension <= FEW_PARAMETERS:
+            visited = self._visited, self._visited_values
+            with np.errstate(all="ignore"):
+                self._fit, self._covered = extended(
+                    self._fit, self.chains.target, *visited, self.chains.rng
+                )
 
     def _follow_ridge(self, length: int) -> None:
         """Go on until three windows in a row add no component.
@@ -106,6 +114,8 @@ class Warmup:
         curved = len(self._fit.weights) > self._modes
         if curved and not self._settled and steps < 2000 * self._correlation_time:
             problems.append("the warm-up did not settle, so the tails may be unexplored")
+        if not self._covered:
+            problems.append("the density has a neck or ridge that the chains can hardly enter")
         if self._modes == MOST_MODES:
             problems.append(f"the search stopped at {MOST_MODES} modes, and there may be more")
         if self._has_plateau():
@@ -143,10 +153,10 @@ class Warmup:
         kept, log_densities = np.empty((count, draws, dimension)), np.empty((count, draws))
         self._tune_steps(self.chains.run(kernel, thin, kept, log_densities))
         self.chains.target.require_proper(self.chains.points)
-        self._visited = kept.reshape(-1, dimension)
+        self._visited, self._visited_values = kept.reshape(-1, dimension), log_densities.ravel()
         self._correlation_time = thin * _correlation_time(kept, log_densities)
         independent = count * length / self._correlation_time
-        gain = self._refit(self._visited, log_densities.ravel(), independent)
+        gain = self._refit(self._visited, self._visited_values, independent)
         gain -= (len(self._fit.weights) - self._modes) * chance_gain(self._visited, independent)
         needed = (300 + 10 * dimension) * self._regime.warmup
         self._settled = independent > needed and gain < 0.05 + dimension / 200
