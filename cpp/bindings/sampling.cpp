@@ -113,7 +113,8 @@ void register_functions(py::module_& module) {
         return CompiledFunction(capsule.get_pointer(), takes_data,
                                 PyCapsule_GetContext(capsule.ptr()));
       }))
-      .def("fail", &CompiledFunction::fail);
+      .def("fail", &CompiledFunction::fail)
+      .def("discard", &CompiledFunction::discard);
 
   py::class_<Target>(module, "Target")
       .def(py::init([](Function& function, const Doubles& low, const Doubles& high, bool unfold) {

@@ -30,6 +30,10 @@ void CompiledFunction::evaluate(std::span<double> points, std::span<double> valu
   for (std::size_t i = 0; i < values.size(); ++i) {
     values[i] = call(points.subspan(i * dimension, dimension));
     if (failed_) throw Failed();
+    if (discarded_) {
+      values[i] = std::numeric_limits<double>::quiet_NaN();
+      discarded_ = false;
+    }
     if (!quick_) jobs::checkpoint();
   }
   quick_ = (Clock::now() - start) / values.size() < std::chrono::microseconds(10);

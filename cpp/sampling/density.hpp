@@ -31,6 +31,9 @@ class CompiledFunction final : public Function {
   // `evaluate` then throws Failed instead of using the value.
   void fail() { failed_ = true; }
 
+  // Likewise, but `evaluate` goes on, with NaN for this call's value.
+  void discard() { discarded_ = true; }
+
  private:
   double call(std::span<double> point) const;
 
@@ -38,6 +41,7 @@ class CompiledFunction final : public Function {
   bool takes_data_;
   void* data_;
   bool failed_ = false;
+  bool discarded_ = false;
   bool quick_ = false;  // so quick that a checkpoint after each point would slow it down
 };
 

@@ -39,6 +39,11 @@ def test_the_point_is_shown_by_name_and_on_the_users_scale():
         rc.metropolis(lambda rate: math.nan, {"rate": 5}, bounds=(0, None), rng=1)
 
 
+def test_a_masked_value_counts_as_nan():
+    with pytest.raises(ValueError, match=r"returned nan at x=\[-"):
+        rc.metropolis(lambda x: np.ma.log(x[:, 0]) - x[:, 0], [1], vectorized=True, rng=1)
+
+
 def test_a_forgotten_return_or_axis_is_explained():
     with pytest.raises(TypeError, match=r"returned None at x=1\.0"):
         rc.metropolis(lambda x: None, 1, rng=1)

@@ -56,6 +56,16 @@ def test_an_exception_stops_the_run(compile_):
     assert sys.unraisablehook is hook
 
 
+def test_a_division_by_zero_matters_only_where_the_chains_go():
+    def fails_beyond(limit):
+        return from_numba(lambda n, x: -x[0] * x[0] / 2 / (abs(x[0]) < limit))
+
+    post = rc.metropolis(fails_beyond(150), 0, rng=1)
+    assert post.draws.std() == pytest.approx(1, abs=0.02)
+    with pytest.raises(ZeroDivisionError):
+        rc.metropolis(fails_beyond(3), 0, rng=1)
+
+
 def test_an_exception_stays_in_its_own_thread():
     hook = sys.unraisablehook
     good, bad = from_ctypes(bell), from_ctypes(fails_above_two)

@@ -23,6 +23,8 @@ def as_values(result: Any, count: int) -> Floats | None:
         return None
     if array.dtype.kind not in "biuf" or array.shape not in {(count,), (count, 1)}:
         return None
+    if array is not result and isinstance(result, np.ndarray) and np.ma.is_masked(result):
+        array = np.where(np.ma.getmaskarray(result), np.nan, array)
     return np.ascontiguousarray(array, dtype=np.float64).reshape(count)
 
 

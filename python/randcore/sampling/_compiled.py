@@ -3,7 +3,7 @@
 import ctypes
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
@@ -47,7 +47,7 @@ class _Hook:
 
     lock = threading.Lock()
     previous: ClassVar[list[Any]] = []
-    watched: ClassVar[dict[int, list[tuple[Any, list[BaseException]]]]] = {}
+    watched: ClassVar[dict[int, list[Callable[[BaseException], None]]]] = {}
 
     @staticmethod
     def hear(event: Any) -> None:
@@ -56,24 +56,32 @@ class _Hook:
         if not runs or not any(word in source for word in ("numba", "callback")):
             _Hook.previous[0](event)
             return
-        function, errors = runs[-1]
-        errors.append(event.exc_value)
-        function.fail()
+        runs[-1](event.exc_value)
 
 
 @contextmanager
-def raising(function: _core.sampling.CompiledFunction) -> Iterator[None]:
-    """Stop at an exception in `function`, and raise it.
+def raising(
+    function: _core.sampling.CompiledFunction, forgiving: Callable[[], bool]
+) -> Iterator[None]:
+    """Raise any exception in `function`, except that while `forgiving`, bad arithmetic is NaN.
 
     numba and ctypes only report one to `sys.unraisablehook`, and then return a meaningless value.
     """
     thread = threading.get_ident()
     errors: list[BaseException] = []
+
+    def report(error: BaseException) -> None:
+        if forgiving() and isinstance(error, ArithmeticError):
+            function.discard()
+        else:
+            errors.append(error)
+            function.fail()
+
     with _Hook.lock:
         if sys.unraisablehook is not _Hook.hear:
             _Hook.previous[:] = [sys.unraisablehook]
             sys.unraisablehook = _Hook.hear
-        _Hook.watched.setdefault(thread, []).append((function, errors))
+        _Hook.watched.setdefault(thread, []).append(report)
     try:
         yield
     except _core.sampling.Failed:

@@ -44,7 +44,8 @@ class Target:
     def running(self) -> Iterator[None]:
         """Turn the density's failures into the user's errors. It is called only in this block."""
         try:
-            with nullcontext() if self._compiled is None else raising(self._compiled):
+            compiled = self._compiled
+            with raising(compiled, lambda: self._forgiving) if compiled else nullcontext():
                 yield
         except _core.sampling.BadValue as error:
             point, value = error.args
