@@ -26,7 +26,7 @@ find = partial(rc.find_motifs, rng=1, workers=1)
 
 
 def agreement(motif, known):
-    """The share of `known`'s informative letters that the motif has, at its best offset."""
+    """Return the share of `known`'s informative letters that the motif has, at its best offset."""
     dna = motif.alphabet == "dna"
     wanted = {
         at: IUPAC.get(code, code) if dna else code

@@ -108,6 +108,7 @@ void bind_problem(py::module_& module) {
       .def("search_neighbours", &search_neighbours, Released())
       .def("expect", py::overload_cast<const Problem&, const Candidate&>(&expect), Released())
       .def("expect", py::overload_cast<const Problem&, const Ball&>(&expect), Released())
+      .def("expect_left_out", &expect_left_out, Released())
       .def("call_sites", [](const Problem& self, const Posterior& posterior) {
         return to_array(without_gil([&] { return call_sites(self, posterior); }));
       });

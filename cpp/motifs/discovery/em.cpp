@@ -9,6 +9,10 @@ namespace randcore::motifs::discovery {
 namespace {
 
 constexpr double kPalindromePrior = 0.25;
+// Leaving a site out needs enough others for a motif, and changes nothing among very many.
+constexpr double kFewestOthers = 6;
+constexpr double kMostThatSway = 500;
+constexpr float kFaintWeight = 0.01F;
 constexpr double kFewestSites = 1.5;  // Fewer are no pattern.
 
 std::vector<double> logarithms(std::vector<double> values) {
@@ -91,6 +95,27 @@ Posterior expect(const Problem& problem, const Candidate& candidate) {
   Posterior posterior;
   expect_into(problem, Placement(problem, candidate.width),
               ScoreTable(problem, logarithms(candidate.probabilities)), candidate.rate, posterior);
+  return posterior;
+}
+
+Posterior expect_left_out(const Problem& problem, const Candidate& candidate) {
+  Posterior posterior = expect(problem, candidate);
+  if (posterior.sites < kFewestOthers || posterior.sites > kMostThatSway) return posterior;
+  std::vector<double> counts(candidate.probabilities.size());
+  for (const Hit& hit : posterior.hits) count_hit(problem, hit, hit.weight, counts);
+  for (Hit& hit : posterior.hits) {
+    if (hit.weight < kFaintWeight) continue;
+    jobs::checkpoint();
+    std::vector<double> own(counts.size());
+    count_hit(problem, hit, 1, own);
+    std::vector<double> others = counts;
+    count_hit(problem, hit, -hit.weight, others);
+    const std::vector<double> logs =
+        logarithms(fit_counts(problem, others, candidate.palindrome).probabilities);
+    hit.score = problem.surprisal(hit.position, candidate.width) +
+                static_cast<float>(std::inner_product(own.begin(), own.end(), logs.begin(), 0.0));
+  }
+  Placement(problem, candidate.width).weigh(candidate.rate, posterior);
   return posterior;
 }
 

@@ -45,6 +45,10 @@ Candidate fit_counts(const Problem& problem, std::span<const double> counts, boo
 
 Posterior expect(const Problem& problem, const Candidate& candidate);
 
+// The same, but each likely site is scored by the motif of the other sites. A chance match would
+// otherwise vouch for itself, by adding its own rare letters to the motif.
+Posterior expect_left_out(const Problem& problem, const Candidate& candidate);
+
 // Runs at most `steps` steps, and leaves the last one's sites in `posterior`.
 Candidate run_em(const Problem& problem, Candidate candidate, int steps, Posterior& posterior);
 

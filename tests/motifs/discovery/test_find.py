@@ -285,3 +285,11 @@ def test_odd_small_inputs_give_valid_sites_or_a_clear_error(make):
         for name, start, end, _, _ in motif.sites.tolist():
             assert 0 <= start < end <= len(sequences[int(name.split("_")[1])])
     assert found > 150
+
+
+def test_chance_matches_do_not_vouch_for_themselves(make):
+    extra = 0
+    for word in make.random(30, 10):
+        sequences, _ = make.plant(make.random(20, 200), word)
+        extra += find(sequences + make.random(10, 200), width=10, method="em").n_sites - 20
+    assert 0 <= extra <= 4

@@ -87,8 +87,9 @@ def _read_sites(
     setting: Setting, motif: Candidate | Ball, offset: int, width: int
 ) -> Alignment | None:
     """Read `width` columns from `offset` of each site; None if one runs off its sequence."""
-    posterior = setting.problem.expect(motif)
-    sites = setting.problem.call_sites(posterior)
+    problem = setting.problem
+    posterior = problem.expect(motif) if isinstance(motif, Ball) else problem.expect_left_out(motif)
+    sites = problem.call_sites(posterior)
     reverse = sites["reverse"]
     positions = sites["position"] + np.where(reverse, motif.width - width - offset, offset)
     windows = covered(positions, width)
