@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import randcore as rc
 from randcore.hmm import Categorical, Normal, Poisson
+from randcore.hmm.search import Search
 
 STICKY = [[0.99, 0.007, 0.003], [0.01, 0.98, 0.01], [0.002, 0.003, 0.995]]
 LETTERS = [[0.45, 0.05, 0.1, 0.4], [0.1, 0.4, 0.1, 0.4], [0.1, 0.3, 0.5, 0.1]]
@@ -94,6 +95,57 @@ def test_a_real_genome_keeps_its_regions_where_flipping_states_are_likelier():
     assert regions.mean_lengths.min() > 100
     assert likeliest.mean_lengths.min() < 10
     assert likeliest.history[-1] > regions.history[-1]
+
+
+def test_a_maximum_with_long_stays_beats_a_plateau_that_has_begun_to_slide():
+    fitted = rc.fit_hmm(genome("bowtie2/examples/reference/lambda_virus.fa.gz"), 4, rng=1)
+    assert fitted.mean_lengths.min() > 100
+
+
+def test_a_fit_that_stops_on_a_plateau_says_so():
+    sequence = genome("bowtie/examples/genomes/NC_008253.fna.gz")[3_400_000:3_600_000]
+    fitted = rc.fit_hmm(sequence, 3, rng=1)
+    assert (fitted.plateau, fitted.converged) == (True, False)
+    assert "stopped on a plateau" in repr(fitted)
+    assert fitted.mean_lengths.min() > 30
+    onward = rc.fit_hmm(sequence, 3, rng=1, long_lived=False)
+    assert onward.plateau is False
+    assert onward.history[-1] > fitted.history[-1]
+
+
+def test_a_fit_that_can_only_flip_is_left_out_of_the_choice(monkeypatch):
+    monkeypatch.setattr(Search, "_best_pause", lambda *_: None)
+    sequence = genome("bowtie/examples/genomes/NC_008253.fna.gz")[3_400_000:3_600_000]
+    fitted = rc.fit_hmm(sequence, [2, 3], rng=1)
+    assert (fitted.n_states, fitted.bic_by_states[3]) == (2, math.inf)
+    assert "3: no long regions" in repr(fitted)
+
+
+def test_regions_are_kept_when_they_are_too_few_to_pay_for_the_states():
+    sequence = genome("bowtie/examples/genomes/NC_008253.fna.gz")[700_000:730_000]
+    fitted = rc.fit_hmm(sequence, 3, rng=1)
+    assert fitted.bic > rc.fit_hmm(sequence, 1, rng=1).bic
+    assert fitted.mean_lengths.min() > 100
+
+
+@pytest.mark.parametrize("stays", [(200, 20, 10), (50, 20, 10), (20, 20, 20)])
+def test_stays_of_middling_length_are_found_where_they_are_the_truth(stays):
+    leaving = 1 / np.array(stays)[:, None]
+    transitions = np.where(np.eye(3, dtype=bool), 1 - leaving, leaving / 2)
+    truth = rc.HMM([0.6, 0.3, 0.1], transitions, Categorical(LETTERS, "dna"))
+    fitted = rc.fit_hmm(truth.sample(100_000, rng=1).sequence, [2, 3], rng=1)
+    assert_allclose(fitted.mean_lengths, stays, rtol=0.2)
+
+
+def test_bic_does_not_set_flipping_states_against_regions():
+    # Half of the letters lie in a pair of states that flip, which two states see as one region.
+    transitions = [[0.1, 0.898, 0.002], [0.898, 0.1, 0.002], [0.001, 0.001, 0.998]]
+    letters = [[0.7, 0.1, 0.1, 0.1], [0.1, 0.1, 0.1, 0.7], [0.1, 0.4, 0.4, 0.1]]
+    truth = rc.HMM([0.3, 0.3, 0.4], transitions, Categorical(letters, "dna"))
+    sequence = truth.sample(20_000, rng=1).sequence
+    regions = rc.fit_hmm(sequence, range(1, 5), rng=1)
+    assert regions.n_states == 2
+    assert rc.fit_hmm(sequence, range(1, 5), rng=1, long_lived=False).n_states == 3
 
 
 @pytest.mark.parametrize("kind", TRUTHS)
@@ -232,6 +284,10 @@ def test_the_default_emissions_suit_the_data(data, kind, labels):
         ([1, -2, 3], {"emission": "poisson"}, r"data\[1\] is -2"),
         ([1.0, np.inf, 3], {"emission": "normal"}, "finite"),
         ([1, 2, 3], {"alphabet": "dna"}, "alphabet is for text"),
+        ([3, 4, 20, 22], {}, "whole numbers from 3 to 22; .*emission='poisson'"),
+        (np.arange(1000), {}, "whole numbers from 0 to 999"),
+        ([-1.0, np.nan, 2.0], {}, "whole numbers from -1 to 2"),
+        (np.linspace(0, 1, 100), {"emission": "categorical"}, "too many to be labels"),
         ([0.5, 1.5], {"min_sigma": 0}, "min_sigma is 0"),
         ([0.5, 1.5], {"tolerance": np.nan}, "tolerance is nan"),
         ([0.5, 1.5], {"n_starts": 0}, "n_starts is 0"),

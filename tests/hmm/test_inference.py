@@ -177,6 +177,15 @@ def test_em_counts_only_the_letters_that_are_there(length, simd_target):
     assert_allclose(stepped.emissions.probabilities, counts / counts.sum(axis=1, keepdims=True))
 
 
+@pytest.mark.parametrize("length", [16, 17, 23, 519])
+def test_em_counts_only_the_numbers_that_are_there(length, simd_target):
+    hmm = random_model("poisson", 3)
+    counts = with_gaps(hmm.sample(length, rng=1).sequence)
+    weights = hmm.posterior(counts)[~np.isnan(counts)]
+    stepped = rc.fit_hmm(counts, initial=hmm, max_iterations=1)
+    assert_allclose(stepped.emissions.rate, counts[~np.isnan(counts)] @ weights / weights.sum(0))
+
+
 def test_more_states_than_a_byte_holds(simd_target):
     hmm = rc.HMM(np.full(300, 1 / 300), np.full((300, 300), 1 / 300), Normal(np.arange(300), 0.1))
     assert hmm.viterbi([299.0, 0, 128, 257]).tolist() == [299, 0, 128, 257]
@@ -216,6 +225,12 @@ class TestNothingUnderflows:
         hmm = rc.HMM([1, 0], transitions, Normal([0, 3], 1))
         assert_matches_reference(hmm, values, tolerance=1e-8)
 
+    @pytest.mark.parametrize("states", [2, 3, 4])
+    def test_when_every_step_takes_the_rarest_move_that_still_mixes(self, states, simd_target):
+        transitions = np.maximum(np.eye(states), 2e-30)
+        hmm = rc.HMM(transitions[0], transitions, Normal(1000 * np.arange(states), 1))
+        assert_matches_reference(hmm, 1000.0 * (np.arange(1, 700) % states))
+
     @pytest.mark.parametrize("states", [2, 5])
     def test_when_a_state_comes_back_from_far_behind(self, states, simd_target):
         rows = [[0.9, 0.1]] + [[0.1, 0.9]] * (states - 1)
@@ -252,6 +267,7 @@ class TestImpossibleSequences:
     ONE_WAY = rc.HMM([1, 0], [[0.9, 0.1], [0, 1]], Categorical([[1, 0], [0, 1]], "HT"))
     NO_T = rc.HMM([0.5, 0.5], [[0.5, 0.5]] * 2, Categorical([[1, 0], [1, 0]], "HT"))
     SILENT = rc.HMM([1], [[1]], Poisson([0]))
+    BOTH_SILENT = rc.HMM(NO_T.start, NO_T.transitions, Poisson([0, 0]))
 
     @pytest.mark.parametrize(
         ("hmm", "data", "place"),
@@ -262,6 +278,8 @@ class TestImpossibleSequences:
             (ONE_WAY, {"a": "HT", "b": "", "c": "HTHT"}, "position 2 of 'c'"),
             (NO_T, "H" * 3002 + "T" + "H" * 3000, "position 3002:"),
             (SILENT, [0, 0, 3], "3 at position 2:"),
+            (BOTH_SILENT, [0] * 700 + [3] + [0] * 700, "3 at position 700:"),
+            (BOTH_SILENT, [0] * 1023 + [3], "3 at position 1023:"),
         ],
     )
     def test_have_no_likelihood_and_name_the_position(self, hmm, data, place, simd_target):

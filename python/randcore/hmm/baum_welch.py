@@ -18,8 +18,10 @@ from randcore.hmm.model import HMM, require_possible
 from randcore.hmm.parameters import Floats
 from randcore.segmentation import Observations
 
-# A fit is long-lived if it changes state at most once in this many positions.
-_LONG_STAY = 30
+# A fit is long-lived if it changes state at most once in this many positions,
+LONG_STAY = 30
+# and if states with shorter stays than this hold at most this share of the positions.
+_FLIPPING_STAY, _FLIPPING_SHARE = 5, 0.1
 _REACH_GROWTH = 3
 # A climb is on a plateau when a step adds less than this share of its lead over a baseline.
 _PLATEAU = 2e-5
@@ -32,11 +34,17 @@ class Climb(NamedTuple):
     history: tuple[float, ...] = ()
     converged: bool = False
     long_lived: bool = False
+    plateau: bool = False
 
     @property
     def height(self) -> float:
         """The log-likelihood reached."""
         return self.history[-1]
+
+    @property
+    def flips(self) -> bool:
+        """Whether its states follow neighbouring letters, and not regions."""
+        return not self.long_lived and bool(self.model.mean_lengths.min() < _FLIPPING_STAY)
 
     def bic(self, observed: int) -> float:
         """Return the Bayesian information criterion, for that many observations."""
@@ -110,8 +118,7 @@ class BaumWelch:
             parameters.frequencies(moves, model.transitions),
             model.emissions._refit(emitted, self.min_sigma),
         )
-        long_lived = bool((moves.sum() - moves.trace()) * _LONG_STAY <= moves.sum())
-        return Step(model, log_likelihood, long_lived, better)
+        return Step(model, log_likelihood, _is_long_lived(moves), better)
 
     def _leap(self, origin: HMM, once: HMM, twice: HMM, reach: float) -> tuple[HMM, float]:
         """Return the model `length` double steps along the curve, and that length.
@@ -128,6 +135,15 @@ class BaumWelch:
         transitions = parameters.distributions_moved(origin.transitions, chain)
         emissions = origin.emissions._moved(emitted, self.min_sigma)
         return HMM(twice.start, transitions, emissions), length
+
+
+def _is_long_lived(moves: Floats) -> bool:
+    """Judge each state too, or one long state could hide two that flip between each other."""
+    visits = moves.sum(axis=1)
+    exits = visits - moves.diagonal()
+    flipping = visits[exits * _FLIPPING_STAY > visits].sum()
+    total = visits.sum()
+    return bool(exits.sum() * LONG_STAY <= total and flipping <= _FLIPPING_SHARE * total)
 
 
 def _offsets(origin: HMM, other: HMM) -> list[Floats]:

@@ -17,7 +17,6 @@ from randcore.sequences import Alphabet, as_alphabet
 
 Path = NDArray[np.int16]
 
-_MOST_LABELS = 255
 _DRAWS_AT_ONCE = 1 << 20
 # Within these, no square overflows.
 _LARGEST, _LEAST_SIGMA = 1e150, 1e-150
@@ -111,8 +110,8 @@ class Categorical(Emissions):
                 f"probabilities has {table.shape[1]} columns, but must have one for each of the "
                 f"{len(names)} letters or labels"
             )
-        if len(set(names)) < len(names) or len(names) > _MOST_LABELS:
-            raise ValueError(f"labels must all differ, and number at most {_MOST_LABELS}")
+        if len(set(names)) < len(names) or len(names) > inputs.MOST_LABELS:
+            raise ValueError(f"labels must all differ, and number at most {inputs.MOST_LABELS}")
         vars(self).update(probabilities=table, alphabet=letters, labels=names)
 
     def __len__(self) -> int:

@@ -13,11 +13,14 @@ from randcore.hmm.baum_welch import BaumWelch, Climb
 from randcore.hmm.model import HMM
 from randcore.hmm.parameters import MOST_STATES, Floats
 from randcore.hmm.search import Search
-from randcore.segmentation import Observations, likelihoods
-from randcore.sequences import Alphabet
+from randcore.segmentation import Observations, as_observations, likelihoods
+from randcore.sequences import Alphabet, is_sequences
 
 KINDS = ("categorical", "normal", "poisson")
 _VALUES_FOR_SCALE = 20_000
+# Up to here a probability for each value is a sound model, even if the values are counts.
+_HIGHEST_DEFAULT_LABEL = 6
+_FEW_LABELS = 20
 
 
 def fit_hmm(
@@ -48,7 +51,8 @@ def fit_hmm(
     n_states : int or iterable of int, default 2
         Given several, such as ``range(1, 6)``, it returns the fit with the lowest BIC.
     emission : {"categorical", "normal", "poisson"}, optional
-        The default is "categorical", or "normal" if some numbers are not whole.
+        The default is "categorical" for text, labels and whole numbers from 0 to 6 (a coin, coded
+        DNA, a die), and "normal" if some numbers are not whole. Other whole numbers need it.
     rng : optional
         A seed or generator for the starting points.
     initial : HMM, optional
@@ -62,10 +66,11 @@ def fit_hmm(
         Stop when an iteration gains less log-likelihood than this. The default is 1e-4, or 1e-9
         for each observation if that is more.
     long_lived : bool, optional
-        Prefer the best fit whose stays average 30 positions or more, if it has a lower BIC than a
-        single state. This is the default for DNA and protein, where states that follow codons or
-        neighbouring letters can have a higher likelihood. False keeps the highest likelihood.
-        If the climb to a maximum would shorten the stays, it ends on the plateau before that.
+        Prefer the best fit that changes state at most once in 30 positions, if such regions
+        have a lower BIC than a single state. This is the default for DNA and protein, where states
+        that follow codons or neighbouring letters can have a higher likelihood. If the climb to a
+        maximum would shorten the stays, it stops before that, with `plateau` true and `converged`
+        false. False keeps the highest likelihood.
     min_sigma : float, optional
         The least standard deviation of a normal state. The default is a thousandth of the usual
         step between neighbouring values, or half the grid of rounded data if that is more.
@@ -79,7 +84,7 @@ def fit_hmm(
     Returns
     -------
     HMM
-        With `history`, `converged`, `bic` and `bic_by_states`.
+        With `history`, `converged`, `plateau`, `bic` and `bic_by_states`.
 
     Examples
     --------
@@ -118,7 +123,8 @@ def fit_hmm(
 
     with jobs.progress(label="fitting", unit="iterations"):
         if initial is not None:
-            climbs = [em.climb(Climb(initial), max_iterations)]
+            best = em.climb(Climb(initial), max_iterations)
+            bics = {initial.n_states: best.bic(observed)}
         else:
             search = Search(
                 replace(em, leaps=True),
@@ -128,13 +134,12 @@ def fit_hmm(
                 jobs.Streams(rng),
                 workers,
             )
-            climbs = [search.best(count, long_lived) for count in choices]
-    bics = {climb.model.n_states: climb.bic(observed) for climb in climbs}
-    best = min(climbs, key=lambda climb: bics[climb.model.n_states])
+            best, bics = search.compare(choices, long_lived)
     model = _ordered(best.model) if initial is None else _copy(best.model)
     vars(model).update(
         history=np.array(best.history),
         converged=best.converged,
+        plateau=best.plateau,
         bic=bics[model.n_states],
         bic_by_states=bics,
     )
@@ -182,7 +187,7 @@ def _read(sequences: Any, emission: str | None, alphabet: Any, mask: bool) -> Ob
     if isinstance(sequences, Iterator):
         sequences = list(sequences)
     if emission is None and not isinstance(sequences, Observations):
-        emission = inputs.default_kind(sequences)
+        emission = _default_kind(sequences)
     data = inputs.read(sequences, emission, alphabet, mask)
     if alphabet is not None and data.alphabet is None:
         raise ValueError("alphabet is for text, but sequences is numbers or labels")
@@ -190,7 +195,35 @@ def _read(sequences: Any, emission: str | None, alphabet: Any, mask: bool) -> Ob
         return data
     counts = likelihoods.tally(data, data.offsets[[0, -1]])[0]
     seen = [label for label, count in zip(data.labels, counts, strict=True) if count]
+    if len(seen) > _FEW_LABELS and 2 * len(seen) > counts.sum():
+        raise ValueError(
+            f"sequences has {len(seen)} different values in {counts.sum():.0f}, too many to be "
+            "labels; for measurements pass emission='normal', and for counts 'poisson'"
+        )
     return inputs.relabel(data, seen, seen)
+
+
+def _default_kind(given: Any) -> str:
+    """Choose the emissions where the data leaves no doubt."""
+    if is_sequences(given):
+        return "categorical"
+    if type(given) is np.ndarray and given.dtype.kind in "iu" and given.size:
+        values = given
+    else:
+        data = as_observations(given)
+        if data.labels:
+            return "categorical"
+        values = data.values
+        # Past 2^53 every float is whole.
+        if ((np.floor(values) < values) | (np.abs(values) > 2**53)).any():
+            return "normal"
+    lowest, highest = np.nanmin(values), np.nanmax(values)
+    if lowest >= 0 and highest <= _HIGHEST_DEFAULT_LABEL:
+        return "categorical"
+    raise ValueError(
+        f"sequences holds whole numbers from {lowest:g} to {highest:g}; say what they are, with "
+        "emission='poisson' for counts, 'normal' for measurements or 'categorical' for labels"
+    )
 
 
 def _default_min_sigma(data: Observations, observed: int, n_states: int) -> float:

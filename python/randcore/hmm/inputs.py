@@ -12,7 +12,7 @@ from randcore import sequences
 from randcore.segmentation import Observations, as_observations
 from randcore.sequences import Alphabet
 
-_MOST_LABELS = 255
+MOST_LABELS = 255
 _STRETCH = 1 << 20
 
 
@@ -40,13 +40,6 @@ def read(
     return as_observations(data, model, mask_lowercase=mask_lowercase)
 
 
-def default_kind(data: Any) -> str:
-    """Return "normal" for numbers that are not all whole, and otherwise "categorical"."""
-    if sequences.is_sequences(data) or getattr(data, "dtype", np.dtype(float)).kind in "biu":
-        return "categorical"
-    return "normal" if as_observations(data).model == "normal_mean" else "categorical"
-
-
 def _is_text(data: Any) -> bool:
     """Tell sequences from a list of single letters, which is one sequence."""
     if isinstance(data, list | tuple) and all(isinstance(x, str) and len(x) == 1 for x in data):
@@ -70,7 +63,7 @@ def _joined(data: Any, model: str | None) -> Observations | None:
     if model == "categorical" and values.dtype.kind != "f":
         # Read as unsigned, a negative number is large.
         highest = int(values.view(values.dtype.str.replace("i", "u")).max())
-        if highest < min(_MOST_LABELS, np.iinfo(values.dtype).max):
+        if highest < min(MOST_LABELS, np.iinfo(values.dtype).max):
             labels = tuple(map(str, range(highest + 1)))
             codes = np.ascontiguousarray(values, np.uint8)
             return Observations(model, names, codes, offsets, single, labels)

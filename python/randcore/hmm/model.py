@@ -51,12 +51,17 @@ class HMM:
     ----------
     history : ndarray or None
         For a model from `fit_hmm`, the log-likelihood at the start and after each iteration. The
-        last value is this model's. This and the next three are None for any other model.
+        last value is this model's. This and the next four are None for any other model.
     converged : bool or None
+        Whether the fit reached a maximum of the likelihood.
+    plateau : bool or None
+        Whether it stopped short of one on purpose, to keep long regions. More iterations would
+        turn these into states that last a few letters; see `long_lived` in `fit_hmm`.
     bic : float or None
         ``n_parameters * ln(observations) - 2 * history[-1]``. Lower is better.
     bic_by_states : dict or None
-        The BIC of each number of states that was tried.
+        The BIC of each number of states that was tried. It is infinite where `long_lived` ruled
+        a fit out, because its states flip and another fit has long regions.
 
     Examples
     --------
@@ -75,6 +80,7 @@ class HMM:
     emissions: Emissions
     history: Floats | None = None
     converged: bool | None = None
+    plateau: bool | None = None
     bic: float | None = None
     bic_by_states: dict[int, float] | None = None
 
@@ -185,12 +191,7 @@ class HMM:
     def __repr__(self) -> str:
         states = self.n_states
         lines = [f"HMM with {states} state{'s' * (states > 1)} and {self.emissions.kind} emissions"]
-        if self.history is not None:
-            outcome = "converged" if self.converged else "NOT converged"
-            lines.append(
-                f"log-likelihood {self.history[-1]:.3f}, BIC {self.bic:.1f}, "
-                f"{outcome} after {len(self.history) - 1} iterations"
-            )
+        lines += self._describe_fit()
         columns = [("start", self.start.round(12)), ("mean length", self.mean_lengths)]
         columns += list(self.emissions._columns().items())[:_COLUMNS_SHOWN]
         if states <= _COLUMNS_SHOWN:
@@ -203,6 +204,28 @@ class HMM:
         if states > _ROWS_SHOWN:
             lines.append(f"... and {states - _ROWS_SHOWN} more")
         return "\n".join(lines)
+
+    def _describe_fit(self) -> list[str]:
+        if self.history is None:
+            return []
+        outcome = "converged" if self.converged else "NOT converged"
+        lines = [
+            f"log-likelihood {self.history[-1]:.3f}, BIC {self.bic:.1f}, "
+            f"{'stopped on a plateau' if self.plateau else outcome} "
+            f"after {len(self.history) - 1} iterations"
+        ]
+        if self.plateau:
+            lines.append(
+                "This is not a maximum: going on would trade these regions for states that last a "
+                "few letters, which long_lived=False allows."
+            )
+        if self.bic_by_states and len(self.bic_by_states) > 1:
+            scores = (
+                f"{count}: {bic:.1f}" if np.isfinite(bic) else f"{count}: no long regions"
+                for count, bic in self.bic_by_states.items()
+            )
+            lines.append(f"BIC by states  {', '.join(scores)}")
+        return lines
 
     def _problem(self, data: Observations) -> _core.hmm.Problem:
         emissions = self.emissions._bind(data.values)

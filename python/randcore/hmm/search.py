@@ -9,7 +9,7 @@ import numpy as np
 
 from randcore import jobs
 from randcore.hmm import starts
-from randcore.hmm.baum_welch import BaumWelch, Climb
+from randcore.hmm.baum_welch import LONG_STAY, BaumWelch, Climb
 
 # The positions times states that each start may visit before the starts are compared.
 _TRIAL_WORK = 1e8
@@ -32,8 +32,25 @@ class Search:
     streams: jobs.Streams
     workers: jobs.Workers
 
-    def best(self, n_states: int, long_lived: bool) -> Climb:
-        """Return the highest climb; if `long_lived`, the highest such that beats one state."""
+    def compare(self, choices: list[int], long_lived: bool) -> tuple[Climb, dict[int, float]]:
+        """Return the climb with the lowest BIC, and the BIC for each number of states.
+
+        If `long_lived` and some fit has regions, a fit that flips is out of the race, with an
+        infinite BIC: it would win by modelling neighbouring letters, which is another question.
+        """
+        climbs = {count: self._best(count, long_lived) for count in choices}
+        regions = long_lived and any(map(self._has_regions, climbs.values()))
+        bics = {
+            count: np.inf if regions and climb.flips else climb.bic(self.observed)
+            for count, climb in climbs.items()
+        }
+        return climbs[min(bics, key=bics.__getitem__)], bics
+
+    def _has_regions(self, climb: Climb) -> bool:
+        return climb.long_lived and climb.bic(self.observed) < self._one_state.bic(self.observed)
+
+    def _best(self, n_states: int, long_lived: bool) -> Climb:
+        """Return the highest climb; if `long_lived`, the highest such, where there are regions."""
         if n_states == 1:
             return self._one_state
         work = self.em.data.values.size * n_states
@@ -46,8 +63,12 @@ class Search:
 
         if long_lived:
             best = self._best_long_lived(rough, trials, finalists, work)
-            if best and best.bic(self.observed) < self._one_state.bic(self.observed):
+            if best and self._has_regions(best):
                 return best
+            if n_states > 2 and trials[0].flips and self._two_have_regions:
+                best = best or self._best_pause(rough, begun, work)
+                if best:
+                    return best
             trials = [climb._replace(converged=False) for climb in trials]
         finish = partial(self.em.climb, iterations=self.max_iterations)
         return max(self._run(finish, trials[:finalists], work), key=_HEIGHT)
@@ -55,6 +76,11 @@ class Search:
     @cached_property
     def _one_state(self) -> Climb:
         return self.em.climb(self._begin(1, 1)[0], self.max_iterations)
+
+    @cached_property
+    def _two_have_regions(self) -> bool:
+        """Tell whether there are regions, even if too few to pay for the states asked for."""
+        return self._has_regions(self._best(2, long_lived=True))
 
     def _begin(self, n_states: int, count: int) -> list[Climb]:
         data = starts.without_gaps(self.em.data, self.observed)
@@ -71,9 +97,14 @@ class Search:
         waiting = [climb for climb in trials if climb.long_lived]
         for first in range(0, len(waiting), finalists):
             finished = self._run(finish, waiting[first : first + finalists], work)
-            if kept := [climb for climb in finished if climb.long_lived]:
-                return max(kept, key=_HEIGHT)
+            if best := _highest_long_lived(finished):
+                return best
         return None
+
+    def _best_pause(self, rough: BaumWelch, begun: list[Climb], work: int) -> Climb | None:
+        """Climb again from the starts, for when all of them slide into short stays."""
+        pause = partial(_pause_before_sliding, rough, self.max_iterations)
+        return _highest_long_lived(self._run(pause, begun, work))
 
     def _run(self, task: Callable[[Climb], Climb], pieces: list[Climb], work: int) -> list[Climb]:
         return jobs.run(
@@ -96,4 +127,25 @@ def _finish_long_lived(rough: BaumWelch, exact: BaumWelch, iterations: int, tria
     if not plateau.long_lived:
         return plateau
     summit = exact.climb(plateau._replace(converged=False), iterations, while_long_lived=True)
-    return summit if summit.long_lived else plateau
+    if summit.long_lived:
+        return summit
+    return plateau._replace(converged=False, plateau=plateau.converged)
+
+
+def _pause_before_sliding(rough: BaumWelch, iterations: int, begun: Climb) -> Climb:
+    """Return the climb as it was at its slowest, before the stays turned short."""
+    slid = rough.climb(begun, iterations, while_long_lived=True)
+    gains = np.diff(slid.history[:-1])
+    if not gains.size:
+        return slid
+    return rough.climb(begun, int(gains.argmin()) + 1)._replace(converged=False, plateau=True)
+
+
+def _highest_long_lived(climbs: list[Climb]) -> Climb | None:
+    """Pass over a plateau on which some state has already begun to slide."""
+    kept = (
+        climb
+        for climb in climbs
+        if climb.long_lived and not (climb.plateau and climb.model.mean_lengths.min() < LONG_STAY)
+    )
+    return max(kept, key=_HEIGHT, default=None)
