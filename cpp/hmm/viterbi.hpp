@@ -74,6 +74,7 @@ class BestByPosition final : public BestSteps<State> {
   std::size_t most_steps(std::size_t positions) const override { return positions; }
 
   State* advance(const Block& block, std::span<double> carried, State* sources) override {
+    std::ranges::copy(carried, scores_.begin());
     evidence_->fill(Scale::kLog, block.begin, block.count, rows_.data());
     const Layout layout = layout_;
     Row next = std::move(scores_), scores = std::move(spare_);
@@ -82,7 +83,7 @@ class BestByPosition final : public BestSteps<State> {
       Layout::store(&next[j], predicted + Layout::load(row + j));
     };
     for (std::size_t j = 0; j < layout.stride(); j += Layout::kWidth) {
-      weigh(j, Layout::load(&carried[j]));
+      weigh(j, Layout::load(&next[j]));
     }
     std::swap(scores, next);
     for (std::size_t left = block.count - 1; left > 0; --left, sources += layout.states()) {
@@ -91,9 +92,10 @@ class BestByPosition final : public BestSteps<State> {
       std::swap(scores, next);
     }
     layout.maximise(scores.data(), block.last ? stay_.data() : matrix, sources,
-                    into<Layout>(carried.data()));
+                    into<Layout>(next.data()));
     scores_ = std::move(next);
     spare_ = std::move(scores);
+    std::ranges::copy(scores_, carried.begin());
     return sources + layout.states();
   }
 
