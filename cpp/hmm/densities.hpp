@@ -93,44 +93,41 @@ class Densities {
     return xsimd::select(logs == Doubles(kLogZero), Doubles(0.0), floored);
   }
 
-  static Doubles load_padded(std::span<const double> values) {
-    if (values.size() >= Doubles::size) return Doubles::load_unaligned(values.data());
-    std::array<double, Doubles::size> padded;
-    padded.fill(kMissing);
-    std::ranges::copy(values, padded.begin());
-    return Doubles::load_unaligned(padded.data());
-  }
-
-  // Leaves out ln x!, which all states share.
-  Doubles log_density(Doubles x, std::size_t j) const {
-    const auto [slope, constant] = terms_[j];
-    if (counts_) return xsimd::select(x > Doubles(0.0), x * slope, Doubles(0.0)) + constant;
-    const Doubles distance = (x - means_[j]) * slope;
-    return constant - distance * distance;
-  }
-
   // Also finds each position's highest log-density, and returns their sum. That is finite even
-  // where no state can emit the value.
+  // where no state can emit the value. Leaves out ln x!, which all states share.
   double fill_logs(std::span<const double> values, double* columns, std::size_t height) {
-    Doubles total(0.0);
-    for (std::size_t t = 0; t < values.size(); t += Doubles::size) {
-      const Doubles x = load_padded(values.subspan(t));
-      Doubles highest(std::numeric_limits<double>::lowest());
-      for (std::size_t j = 0; j < terms_.size(); ++j) {
-        const Doubles logs = xsimd::select(xsimd::isnan(x), Doubles(0.0), log_density(x, j));
-        logs.store_aligned(columns + j * height + t);
-        highest = xsimd::max(highest, logs);
-      }
-      highest.store_aligned(&highest_[t]);
-      total += highest;
+    const std::size_t count = whole_vectors(values.size());
+    const double* padded = values.data();
+    if (values.size() < count) {
+      std::fill(std::ranges::copy(values, padded_.data()).out, padded_.data() + count, kMissing);
+      padded = padded_.data();
     }
+    const Doubles zero(0.0), lowest(std::numeric_limits<double>::lowest());
+    const bool counts = counts_;
+    double* highest = highest_.data();
+    for (std::size_t j = 0; j < terms_.size(); ++j, columns += height) {
+      const Doubles mean(means_[j]), slope(terms_[j].slope), constant(terms_[j].constant);
+      for (std::size_t t = 0; t < count; t += Doubles::size) {
+        const Doubles x = Doubles::load_unaligned(padded + t), distance = (x - mean) * slope;
+        // The choice makes 0 ln 0 zero.
+        const Doubles own =
+            counts ? xsimd::select(x > zero, x * slope, zero) : -distance * distance;
+        const Doubles logs = xsimd::select(xsimd::isnan(x), zero, own + constant);
+        logs.store_aligned(columns + t);
+        const Doubles before = j == 0 ? lowest : Doubles::load_aligned(highest + t);
+        xsimd::max(before, logs).store_aligned(highest + t);
+      }
+    }
+    Doubles total = zero;
+    for (std::size_t t = 0; t < count; t += Doubles::size)
+      total += Doubles::load_aligned(highest + t);
     return xsimd::reduce_add(total);
   }
 
   bool counts_ = false;
   std::span<const double> values_, means_;
   std::vector<Term> terms_;
-  Buffer highest_ = Buffer(kBlock);
+  Buffer padded_ = Buffer(kBlock), highest_ = Buffer(kBlock);
 };
 
 }  // namespace RANDCORE_TARGET

@@ -39,7 +39,8 @@ std::unique_ptr<Steps> fastest_steps(Layout layout, const Problem& problem, Evid
   if (words && WordSteps<Layout>::suits(problem.chain, *words)) {
     return std::make_unique<WordSteps<Layout>>(layout, problem.chain, *words, goal);
   }
-  if constexpr (!std::is_same_v<Layout, Many>) {
+  // Two lanes do not pay for the stretches' extra arithmetic.
+  if constexpr (!std::is_same_v<Layout, Many> && Doubles::size >= 4) {
     if (suits_stretches(problem)) {
       return std::make_unique<StretchSteps<Layout::states()>>(problem, goal);
     }

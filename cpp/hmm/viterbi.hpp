@@ -67,24 +67,21 @@ class BestByPosition final : public BestSteps<State> {
                          return std::log(problem.chain.transitions[i * layout.states() + j]);
                        })),
         stay_(square(layout, kLogZero, [](auto i, auto j) { return i == j ? 0 : kLogZero; })),
-        rows_(room(layout, std::min(kBlock, problem.positions()))),
-        scores_(layout.row()),
-        spare_(layout.row()) {}
+        rows_(room(layout, std::min(kBlock, problem.positions()))) {}
 
   std::size_t most_steps(std::size_t positions) const override { return positions; }
 
   State* advance(const Block& block, std::span<double> carried, State* sources) override {
-    std::ranges::copy(carried, scores_.begin());
     evidence_->fill(Scale::kLog, block.begin, block.count, rows_.data());
     const Layout layout = layout_;
-    Row next = std::move(scores_), scores = std::move(spare_);
+    Row next = layout.row(), scores = layout.row();
     const double *matrix = matrix_.data(), *row = rows_.data();
     const auto weigh = [&](std::size_t j, typename Layout::Lane predicted) {
       Layout::store(&next[j], predicted + Layout::load(row + j));
     };
-    for (std::size_t j = 0; j < layout.stride(); j += Layout::kWidth) {
-      weigh(j, Layout::load(&next[j]));
-    }
+    // A step that stays only weighs. Written as a plain loop, it leads GCC to pack Few's row into
+    // one vector, and to unpack it at every later step.
+    layout.maximise(carried.data(), stay_.data(), sources, weigh);
     std::swap(scores, next);
     for (std::size_t left = block.count - 1; left > 0; --left, sources += layout.states()) {
       row += layout.stride();
@@ -92,10 +89,7 @@ class BestByPosition final : public BestSteps<State> {
       std::swap(scores, next);
     }
     layout.maximise(scores.data(), block.last ? stay_.data() : matrix, sources,
-                    into<Layout>(next.data()));
-    scores_ = std::move(next);
-    spare_ = std::move(scores);
-    std::ranges::copy(scores_, carried.begin());
+                    into<Layout>(carried.data()));
     return sources + layout.states();
   }
 
@@ -111,7 +105,6 @@ class BestByPosition final : public BestSteps<State> {
   Layout layout_;
   std::unique_ptr<Evidence> evidence_;
   Buffer matrix_, stay_, rows_;
-  Row scores_, spare_;
 };
 
 // One step a word of letters. A table holds the best score and route across each word, from each
@@ -125,9 +118,7 @@ class BestByWord final : public BestSteps<std::int8_t> {
       : layout_(layout),
         words_(words),
         scores_(layout, words.tokens(), kLogZero),
-        routes_(words.tokens() * layout.states() * layout.states()),
-        row_(layout.row()),
-        spare_(layout.row()) {
+        routes_(words.tokens() * layout.states() * layout.states()) {
     words.for_letters(chain, [&](Token token, std::size_t i, std::size_t j, double e, double a) {
       scores_.row(token, i)[j] = std::log(e) + std::log(a);
       route(token, i, j)[0] = static_cast<std::int8_t>(i);
@@ -143,7 +134,7 @@ class BestByWord final : public BestSteps<std::int8_t> {
   std::int8_t* advance(const Block& block, std::span<double> carried,
                        std::int8_t* sources) override {
     const Layout layout = layout_;
-    Row scores = std::move(row_), next = std::move(spare_);
+    Row scores = layout.row(), next = layout.row();
     copy_row(layout, carried.data(), scores.data());
     const double* table = scores_.row(0, 0);
     for (const Token token : words_.read(block)) {
@@ -153,8 +144,6 @@ class BestByWord final : public BestSteps<std::int8_t> {
       sources += layout.states();
     }
     copy_row(layout, scores.data(), carried.data());
-    row_ = std::move(scores);
-    spare_ = std::move(next);
     return sources;
   }
 
@@ -204,7 +193,6 @@ class BestByWord final : public BestSteps<std::int8_t> {
   Words words_;
   Matrices<Layout> scores_;
   std::vector<Route> routes_;
-  Row row_, spare_;
 };
 
 template <class State>
