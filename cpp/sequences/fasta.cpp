@@ -50,7 +50,11 @@ std::size_t space_width(std::string_view text) {
 
 std::string_view trim(std::string_view text) {
   while (!text.empty() && space_width(text) > 0) text.remove_prefix(space_width(text));
-  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
+  while (true) {
+    text = text.substr(0, text.find_last_not_of(kSpaces) + 1);
+    if (!text.ends_with(kNoBreakSpace)) return text;
+    text.remove_suffix(kNoBreakSpace.size());
+  }
 }
 
 // The first character of UTF-8 text, as an error message shows it.
@@ -148,8 +152,9 @@ void FastaParser::start_record(std::string_view header) {
   has_letters_ = false;
   number_line_ = 0;
   header = trim(header);
-  const auto name_end = std::ranges::find_if(header, [](char c) { return c == ' ' || c == '\t'; });
-  sink_.header({header.begin(), name_end}, header);
+  std::size_t name_size = 0;
+  while (name_size < header.size() && space_width(header.substr(name_size)) == 0) ++name_size;
+  sink_.header(header.substr(0, name_size), header);
 }
 
 void FastaParser::add_untidy_line(std::string_view line) {

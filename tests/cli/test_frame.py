@@ -1,10 +1,12 @@
 """The frame of the command, tried with a stand-in for `segment`."""
 
+import io
 import os
 import subprocess
 import sys
 import types
 import warnings
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -98,6 +100,27 @@ def test_help_lists_the_commands_without_importing_their_areas():
     assert {"segment", "motifs", "scan"} <= set(result.stdout.split())
     assert "argparse" in result.stderr
     assert "randcore.sequences" not in result.stderr
+
+
+def test_the_version_is_the_installed_one(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"randcore {version('randcore')}\n"
+
+
+@pytest.mark.parametrize(("stream", "name"), [("stdin", "input"), ("stdout", "output")])
+def test_a_closed_standard_stream_gets_one_line(stream, name, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("1\n2\n"))
+    monkeypatch.setattr(sys, stream, None)
+    assert main(["segment", "-"]) == 1
+    assert capsys.readouterr().err.startswith(f"randcore: error: standard {name} is closed")
+
+
+def test_messages_stay_out_of_the_results_when_standard_error_is_closed(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("1\n2\n"))
+    monkeypatch.setattr(sys, "stderr", None)
+    assert main(["segment", "-"]) == 0
+    assert capsys.readouterr().out.count("\n") == 1
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX pipes")

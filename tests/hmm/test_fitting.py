@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import randcore as rc
 from randcore.hmm import Categorical, Normal, Poisson
-from randcore.hmm.search import Search
+from randcore.hmm._search import Search
 
 STICKY = [[0.99, 0.007, 0.003], [0.01, 0.98, 0.01], [0.002, 0.003, 0.995]]
 LETTERS = [[0.45, 0.05, 0.1, 0.4], [0.1, 0.4, 0.1, 0.4], [0.1, 0.3, 0.5, 0.1]]

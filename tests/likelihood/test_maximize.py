@@ -136,6 +136,12 @@ def test_a_result_pickles_even_if_its_function_cannot():
         copy.interval("a")
 
 
+def test_an_array_takes_a_pair_of_bounds_for_each_element_as_in_metropolis():
+    bounds = {"a": [(0, 1), (3, None)]}
+    fit = rc.maximize_likelihood(lambda a: -np.sum((a - 2) ** 2), {"a": [0.5, 4]}, bounds)
+    np.testing.assert_allclose(fit.params["a"], [1, 3])
+
+
 @pytest.mark.parametrize(
     ("function", "start", "bounds", "message"),
     [

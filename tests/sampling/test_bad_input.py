@@ -95,7 +95,7 @@ def test_a_run_that_cannot_be_trusted_says_so(log_density, options, message):
         ({"x0": np.zeros(501)}, "limit is 500"),
         ({"x0": np.zeros((3, 2)), "chains": 4}, "x0 has 3 rows"),
         ({"bounds": (2, 3)}, r"x\[0\]=1.0, but must lie inside"),
-        ({"bounds": (3, 0)}, "low must be below high"),
+        ({"bounds": (3, 0)}, "with low below high"),
         ({"bounds": [(0, 3)] * 3}, "or 2 such pairs"),
         ({"x0": {"mu": 0}, "bounds": {"nu": (0, 1)}}, "'nu', but must be one of 'mu'"),
         ({"draws": 0}, "draws is 0"),

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import randcore as rc
 from randcore import _core
 from randcore.reference import segmentation as reference
-from randcore.segmentation.search import Problem
+from randcore.segmentation._search import Problem
 
 TOSSES = "001010000000010111101111100010"
 LAMBDA = Path("/usr/share/doc/bowtie2/examples/reference/lambda_virus.fa.gz")

@@ -11,7 +11,7 @@ from xopen import xopen
 
 import randcore as rc
 from randcore.sequences import Record, encode
-from randcore.sequences.fasta import parse_fasta
+from randcore.sequences._fasta import parse_fasta
 
 CLEAN = ">one first record\nACGTacgtNN\nAC-GT\n>two\nMKVL\n>one\n"
 RECORDS = [
@@ -125,3 +125,9 @@ def test_public_sets_agree_with_biopython(public_data):
     assert paths
     for path in paths:
         assert_agrees_with_biopython(path)
+
+
+def test_a_non_breaking_space_ends_a_name():
+    first, second = rc.read_fasta(io.StringIO(">gene\xa0one \xa0\nACGT\n>voilà\xa0\nAC\n"))
+    assert (first.name, first.description) == ("gene", "gene\xa0one")
+    assert (second.name, second.description) == ("voilà", "voilà")

@@ -14,6 +14,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+import randcore
 from randcore.cli.options import check_outputs
 
 COMMANDS = {
@@ -31,12 +32,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line `argv`, by default the process's own, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # The same bytes as with -o.
+    if sys.stderr is None:  # print(file=None) would mix the messages into the results.
+        sys.stderr = io.StringIO()
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
             _run(list(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
+        if sys.stdout is not None:
+            sys.stdout.flush()
     except KeyboardInterrupt:
         _say("interrupted")
         return _INTERRUPTED
@@ -80,9 +84,7 @@ class _Version(argparse.Action):
     """Looks the version up only when asked, since that is slow."""
 
     def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> NoReturn:
-        from importlib.metadata import version
-
-        print("randcore", version("randcore"))
+        print("randcore", randcore.__version__)
         parser.exit()
 
 

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks, _core, jobs
-from randcore.hmm import inputs, parameters
-from randcore.hmm.parameters import Floats
+from randcore.hmm import _inputs, _parameters
+from randcore.hmm._parameters import Floats
 from randcore.random import Generator, engine_of
 from randcore.segmentation import Observations
+from randcore.segmentation._inputs import MOST_LABELS
 from randcore.sequences import Alphabet, as_alphabet
 
 Path = NDArray[np.int16]
@@ -33,7 +34,7 @@ class Emissions(ABC):
         """Return the number of states."""
 
     def _read(self, data: Any, mask_lowercase: bool) -> Observations:
-        return inputs.read(data, self.kind, mask_lowercase=mask_lowercase)
+        return _inputs.read(data, self.kind, mask_lowercase=mask_lowercase)
 
     @abstractmethod
     def _bind(self, values: NDArray[Any]) -> _core.hmm.Emissions: ...
@@ -98,7 +99,7 @@ class Categorical(Emissions):
         *,
         labels: Iterable[object] | None = None,
     ) -> None:
-        table = parameters.distributions("probabilities", probabilities, 2)
+        table = _parameters.distributions("probabilities", probabilities, 2)
         letters = None if alphabet is None else as_alphabet(alphabet)
         if labels is None:
             labels = letters.letters if letters else range(table.shape[1])
@@ -110,20 +111,20 @@ class Categorical(Emissions):
                 f"probabilities has {table.shape[1]} columns, but must have one for each of the "
                 f"{len(names)} letters or labels"
             )
-        if len(set(names)) < len(names) or len(names) > inputs.MOST_LABELS:
-            raise ValueError(f"labels must all differ, and number at most {inputs.MOST_LABELS}")
+        if len(set(names)) < len(names) or len(names) > MOST_LABELS:
+            raise ValueError(f"labels must all differ, and number at most {MOST_LABELS}")
         vars(self).update(probabilities=table, alphabet=letters, labels=names)
 
     def __len__(self) -> int:
         return len(self.probabilities)
 
     def _read(self, data: Any, mask_lowercase: bool) -> Observations:
-        given = inputs.read(data, self.kind, self.alphabet, mask_lowercase)
+        given = _inputs.read(data, self.kind, self.alphabet, mask_lowercase)
         names = self.labels
         numbered = given.alphabet is None and all(map(_is_integer, given.labels))
         if numbered and self.alphabet and not any(map(_is_integer, names)):
             names = tuple(map(str, range(len(names))))
-        return replace(inputs.relabel(given, self.labels, names), alphabet=self.alphabet)
+        return replace(_inputs.relabel(given, self.labels, names), alphabet=self.alphabet)
 
     def _bind(self, values: NDArray[Any]) -> _core.hmm.Emissions:
         return _core.hmm.categorical(values, self.probabilities)
@@ -132,13 +133,13 @@ class Categorical(Emissions):
         return np.zeros(self.probabilities.shape)
 
     def _refit(self, statistics: Floats, min_sigma: float) -> Self:
-        return replace(self, probabilities=parameters.frequencies(statistics, self.probabilities))
+        return replace(self, probabilities=_parameters.frequencies(statistics, self.probabilities))
 
     def _offset(self, other: Self) -> Floats:
-        return parameters.root_offset(self.probabilities, other.probabilities)
+        return _parameters.root_offset(self.probabilities, other.probabilities)
 
     def _moved(self, offset: Floats, min_sigma: float) -> Self:
-        moved = parameters.distributions_moved(self.probabilities, offset)
+        moved = _parameters.distributions_moved(self.probabilities, offset)
         return replace(self, probabilities=moved)
 
     def _select(self, states: NDArray[np.intp]) -> Self:
@@ -159,7 +160,7 @@ class Categorical(Emissions):
         return columns
 
     def _count_parameters(self) -> int:
-        return parameters.free_count(self.probabilities)
+        return _parameters.free_count(self.probabilities)
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -184,7 +185,7 @@ class Normal(Emissions):
     sigma: Floats
 
     def __init__(self, mu: ArrayLike, sigma: ArrayLike) -> None:
-        means, sigmas = parameters.by_state("mu", mu), _checks.floats("sigma", sigma)
+        means, sigmas = _parameters.by_state("mu", mu), _checks.floats("sigma", sigma)
         if sigmas.shape not in ((), means.shape):
             raise ValueError(
                 f"sigma has shape {sigmas.shape}, but must be one number or {len(means)}, as mu is"
@@ -193,7 +194,7 @@ class Normal(Emissions):
         in_range = (sigmas >= _LEAST_SIGMA) & (sigmas <= _LARGEST)
         _checks.require("sigma", sigmas, in_range, f"positive, from {_LEAST_SIGMA} to {_LARGEST}")
         sigmas = np.broadcast_to(sigmas, means.shape)
-        vars(self).update(mu=parameters.frozen(means), sigma=parameters.frozen(sigmas))
+        vars(self).update(mu=_parameters.frozen(means), sigma=_parameters.frozen(sigmas))
 
     def __len__(self) -> int:
         return len(self.mu)
@@ -203,8 +204,8 @@ class Normal(Emissions):
 
     def _refit(self, statistics: Floats, min_sigma: float) -> Self:
         weights, deviations, squares = statistics.T
-        shifts = parameters.ratios(deviations, weights, 0)
-        variances = parameters.ratios(squares, weights, self.sigma**2) - shifts**2
+        shifts = _parameters.ratios(deviations, weights, 0)
+        variances = _parameters.ratios(squares, weights, self.sigma**2) - shifts**2
         return self._bounded(self.mu + shifts, np.sqrt(variances.clip(0)), min_sigma)
 
     def _offset(self, other: Self) -> Floats:
@@ -251,10 +252,10 @@ class Poisson(Emissions):
     rate: Floats
 
     def __init__(self, rate: ArrayLike) -> None:
-        rates = parameters.by_state("rate", rate)
+        rates = _parameters.by_state("rate", rate)
         in_range = (rates >= 0) & (rates <= _LARGEST_RATE)
         _checks.require("rate", rates, in_range, f"from 0 to {_LARGEST_RATE}")
-        vars(self).update(rate=parameters.frozen(rates))
+        vars(self).update(rate=_parameters.frozen(rates))
 
     def __len__(self) -> int:
         return len(self.rate)
@@ -263,14 +264,14 @@ class Poisson(Emissions):
         return _core.hmm.poisson(values, self.rate)
 
     def _refit(self, statistics: Floats, min_sigma: float) -> Self:
-        shifts = parameters.ratios(statistics[:, 1], statistics[:, 0], 0)
-        return type(self)(parameters.floored(self.rate + shifts, self.rate))
+        shifts = _parameters.ratios(statistics[:, 1], statistics[:, 0], 0)
+        return type(self)(_parameters.floored(self.rate + shifts, self.rate))
 
     def _offset(self, other: Self) -> Floats:
-        return parameters.root_offset(self.rate, other.rate)
+        return _parameters.root_offset(self.rate, other.rate)
 
     def _moved(self, offset: Floats, min_sigma: float) -> Self:
-        return type(self)(parameters.root_moved(self.rate, offset).clip(max=_LARGEST_RATE))
+        return type(self)(_parameters.root_moved(self.rate, offset).clip(max=_LARGEST_RATE))
 
     def _select(self, states: NDArray[np.intp]) -> Self:
         return type(self)(self.rate[states])

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks, _core, _display
-from randcore.hmm import inputs, parameters, regions
+from randcore.hmm import _inputs, _parameters, _regions
+from randcore.hmm._parameters import Floats
 from randcore.hmm.emissions import Emissions
-from randcore.hmm.parameters import Floats
-from randcore.random import as_generator, engine_of
+from randcore.random import RngLike, as_generator, engine_of
 from randcore.segmentation import Observations, Segmentation
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ class HMM:
     bic_by_states: dict[int, float] | None = None
 
     def __init__(self, start: ArrayLike, transitions: ArrayLike, emissions: Emissions) -> None:
-        first = parameters.distributions("start", start, 1)
+        first = _parameters.distributions("start", start, 1)
         states, matrix = len(first), _checks.floats("transitions", transitions)
         if matrix.shape != (states, states):
             raise ValueError(
@@ -99,7 +99,7 @@ class HMM:
             )
         if len(emissions) != states:
             raise ValueError(f"emissions has {len(emissions)} states, but start has {states}")
-        matrix = parameters.distributions("transitions", matrix, 2)
+        matrix = _parameters.distributions("transitions", matrix, 2)
         vars(self).update(start=first, transitions=matrix, emissions=emissions)
 
     @property
@@ -110,7 +110,7 @@ class HMM:
     @property
     def n_parameters(self) -> int:
         """The number of free parameters. A probability of exactly zero counts as fixed."""
-        chain = parameters.free_count(self.start) + parameters.free_count(self.transitions)
+        chain = _parameters.free_count(self.start) + _parameters.free_count(self.transitions)
         return chain + self.emissions._count_parameters()
 
     @property
@@ -134,7 +134,7 @@ class HMM:
         Several sequences give a list of paths, or a dict if they came as a dict or a track.
         """
         observations = self.emissions._read(data, mask_lowercase)
-        return inputs.split(observations, data, self._best_path(observations))
+        return _inputs.split(observations, data, self._best_path(observations))
 
     def posterior(self, data: Any, *, mask_lowercase: bool = False) -> Any:
         """Return P(state | data), with a row for each position and a column for each state.
@@ -144,7 +144,7 @@ class HMM:
         observations = self.emissions._read(data, mask_lowercase)
         probabilities = np.empty((observations.values.size, self.n_states))
         require_possible(observations, self._problem(observations).posterior(1, probabilities))
-        return inputs.split(observations, data, probabilities)
+        return _inputs.split(observations, data, probabilities)
 
     def segment(self, data: Any, *, mask_lowercase: bool = False) -> Segmentation:
         """Cut the data wherever the most probable path changes state.
@@ -160,14 +160,14 @@ class HMM:
         """
         observations = self.emissions._read(data, mask_lowercase)
         path = self._best_path(observations)
-        return regions.describe(observations, path, self.log_likelihood(observations))
+        return _regions.describe(observations, path, self.log_likelihood(observations))
 
-    def sample(self, n: int, rng: Any = None) -> Sample:
+    def sample(self, n: int, rng: RngLike = None) -> Sample:
         """Simulate `n` positions, and return the `sequence` and its `states`.
 
         The sequence is a str if the emissions have an alphabet, and otherwise an array.
         """
-        length, generator = _checks.integer("n", n, low=0), as_generator(rng)
+        length, generator = _checks.integer("n", n, 0, _checks.MOST_VALUES), as_generator(rng)
         with engine_of(generator) as engine:
             path = _core.hmm.sample_path(self.start, self.transitions, engine, length)
         return Sample(self.emissions._sample(path, generator), path.astype(self._state_type()))
@@ -184,7 +184,7 @@ class HMM:
 
         If `data` holds several, `sequence` names the one. A long one is averaged over windows.
         """
-        from randcore.hmm.plot import draw
+        from randcore.hmm._plot import draw
 
         return draw(self, self.emissions._read(data, mask_lowercase), ax, sequence)
 
@@ -246,7 +246,7 @@ def require_possible(data: Observations, index: int | None) -> None:
         value = data.values[index]
         shown = repr(data.labels[value]) if data.labels else f"{value:g}"
         raise ValueError(
-            f"the model cannot produce {shown} at {inputs.place(data, index)}: no state that can "
+            f"the model cannot produce {shown} at {_inputs.place(data, index)}: no state that can "
             "be reached there emits it; check the model's zero probabilities"
         )
 

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from randcore import _checks
 from randcore.likelihood._columns import where
 from randcore.likelihood._model import Fixed, Solution
-from randcore.likelihood._result import Fit
 from randcore.likelihood.families import FAMILIES, Family
+from randcore.likelihood.result import Fit
 
 
 def fit(
@@ -71,6 +71,8 @@ def fit(
         kind = FAMILIES[family]
     except (KeyError, TypeError):
         kind = FAMILIES[_checks.one_of("family", family, sorted(FAMILIES))]
+    if isinstance(data, np.ndarray):
+        _checks.fits_in_memory("data", data.size)
     sizes = None if exposure is None and trials is None else kind.choose_sizes(exposure, trials)
     model = kind(kind.read(data, weights, sizes, axis, alphabet))
     held = {} if fixed is None else _fixed(model, fixed)

@@ -1,6 +1,5 @@
 """Maximising the user's own log-likelihood."""
 
-import math
 import warnings
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -11,12 +10,12 @@ from numpy.typing import ArrayLike
 from randcore import _checks
 from randcore.likelihood._custom import CustomModel
 from randcore.likelihood._model import Fixed, Solution
-from randcore.likelihood._result import Fit
 from randcore.likelihood._search import Chart, Surface, Vector, climb
 from randcore.likelihood._summit import Summit, examine
+from randcore.likelihood.result import Fit
 
 if TYPE_CHECKING:
-    from randcore.random.generator import RngLike
+    from randcore.random import RngLike
 
 _AGREEING_CLIMBS = 3
 
@@ -24,7 +23,7 @@ _AGREEING_CLIMBS = 3
 def maximize_likelihood(
     log_likelihood: Callable[..., Any],
     start: Mapping[str, ArrayLike],
-    bounds: Mapping[str, tuple[Any, Any]] | None = None,
+    bounds: Mapping[str, Any] | None = None,
     *,
     fixed: Mapping[str, ArrayLike] | None = None,
     n_observations: int | None = None,
@@ -45,7 +44,8 @@ def maximize_likelihood(
     start : dict
         A first guess for each parameter: a number or an array. Their scales need not be alike.
     bounds : dict, optional
-        (low, high) by name, with None for no bound. The function is never called outside them.
+        (low, high) by name, with None for no bound; an array of parameters may have a pair for
+        each. The function is never called outside them.
     fixed : dict, optional
         Parameters to hold at given values, as for the nested fit of a likelihood-ratio test.
     n_observations : int, optional
@@ -73,8 +73,7 @@ def maximize_likelihood(
     """
     from randcore.random import as_generator
 
-    if not callable(log_likelihood):
-        raise TypeError(f"log_likelihood is {log_likelihood!r}, but must be a function")
+    _checks.function("log_likelihood", log_likelihood)
     restarts, generator = _checks.integer("restarts", restarts, 0), as_generator(rng)
     model, point, held = _model(log_likelihood, start, bounds, fixed)
     with np.errstate(all="ignore"):
@@ -107,7 +106,10 @@ def _model(function: Any, start: Any, bounds: Any, fixed: Any) -> tuple[CustomMo
     for name, given in {**start, **fixed}.items():
         label = f"{'fixed' if name in fixed else 'start'}[{name!r}]"
         value = _checks.floats(label, given)
-        low, high = _ends(name, bounds.get(name, (None, None)), value.shape)
+        if value.size == 0:
+            raise ValueError(f"{label} is empty, but must hold at least one value")
+        box = _checks.ranges(f"bounds[{name!r}]", bounds.get(name), value.size)
+        low, high = box.T.reshape(2, *value.shape)
         valid = np.isfinite(value) & (value >= low) & (value <= high)
         _checks.require(label, value, valid, "finite and within its bounds")
         shapes[name] = value.shape
@@ -120,19 +122,6 @@ def _model(function: Any, start: Any, bounds: Any, fixed: Any) -> tuple[CustomMo
     model = CustomModel(function, shapes, low, high)
     held = {i: float(point[i]) for name in fixed for i in np.ravel(model.positions(name)).tolist()}
     return model, point, held
-
-
-def _ends(name: str, pair: Any, shape: tuple[int, ...]) -> tuple[Vector, Vector]:
-    try:
-        low, high = (
-            np.full(shape, default if end is None else end, float)
-            for end, default in zip(pair, (-math.inf, math.inf), strict=True)
-        )
-        if (low < high).all():
-            return low, high
-    except (TypeError, ValueError):
-        pass
-    raise ValueError(f"bounds[{name!r}] is {pair!r}, but must be (low, high) with low below high")
 
 
 def _try_start(model: CustomModel, point: Vector) -> None:

@@ -10,7 +10,9 @@ from randcore._display import text_table
 from randcore.likelihood.families import Family
 
 if TYPE_CHECKING:
-    from randcore.likelihood._result import Fit
+    import pandas as pd
+
+    from randcore.likelihood.result import Fit
 
 _MOST_LINES = 30
 
@@ -20,16 +22,16 @@ def summary(fit: "Fit") -> str:
     return "\n".join(_matrix_lines(fit) if np.ndim(fit.converged) else _sample_lines(fit))
 
 
-def frame(fit: "Fit") -> Any:
+def frame(fit: "Fit") -> "pd.DataFrame":
     """Tabulate estimates, standard errors and the outcome, with a row for each sample."""
-    import pandas
+    import pandas as pd
 
     columns: dict[str, Any] = {}
     for name, value, error in zip(fit.names, *fit._solution[:2], strict=True):
         columns |= {name: value, f"{name}_stderr": error}
     for name in ("log_likelihood", "aic", "bic", "converged", "message"):
         columns[name] = np.ravel(getattr(fit, name))
-    return pandas.DataFrame(columns, index=fit._row_names)
+    return pd.DataFrame(columns, index=fit._row_names)
 
 
 def _sample_lines(fit: "Fit") -> list[str]:

@@ -5,27 +5,22 @@ from typing import Any
 
 import numpy as np
 
+from randcore import _checks
 from randcore.sampling._parameters import show
 from randcore.sampling._types import Floats
-
-
-def require_callable(name: str, function: Any) -> None:
-    """Raise a TypeError unless `function` can be called."""
-    if not callable(function):
-        raise TypeError(f"{name} is {function!r}, but must be a function")
 
 
 def as_values(result: Any, count: int) -> Floats | None:
     """Return `result` as `count` real numbers, or None if that is not what it holds."""
     try:
-        array = np.asarray(result)
+        array = np.asanyarray(result)
+        if array.dtype == object and array.size == count:
+            array = np.array(array.tolist())
     except ValueError:
         return None
     if array.dtype.kind not in "biuf" or array.shape not in {(count,), (count, 1)}:
         return None
-    if array is not result and isinstance(result, np.ndarray) and np.ma.is_masked(result):
-        array = np.where(np.ma.getmaskarray(result), np.nan, array)
-    return np.ascontiguousarray(array, dtype=np.float64).reshape(count)
+    return _checks.floats("the result", array).reshape(count)
 
 
 def gather(name: str, results: Sequence[Any], where: Callable[[int], str]) -> Floats:
@@ -66,7 +61,7 @@ class AnyFunction:
     """
 
     def __init__(self, name: str, function: Callable[[Any], Any], vectorized: bool | None) -> None:
-        require_callable(name, function)
+        _checks.function(name, function)
         self.name, self.function, self.vectorized = name, function, vectorized
 
     def __call__(self, points: Floats, forgiving: bool = False) -> Floats:

@@ -9,13 +9,14 @@ from randcore import _checks, _core, jobs
 from randcore.random import RngLike
 from randcore.sampling._chains import Chains, Kernel
 from randcore.sampling._parameters import Layout, read_bounds, read_start
-from randcore.sampling._posterior import ConvergenceWarning, Posterior
 from randcore.sampling._proposals import OwnProposal, fixed_walk
 from randcore.sampling._target import Target
 from randcore.sampling._types import Floats
 from randcore.sampling._warmup import MOST_PARAMETERS, Warmup
+from randcore.sampling.posterior import ConvergenceWarning, Posterior
 
 _MOST_STEPS = 10**12
+_MOST_CHAINS = 10**6
 
 # The cheaper a point is, the more draws it takes to repay the fixed cost of tuning.
 _CHAINS = {"plain": (16, 8), "vectorized": (64, 32), "compiled": (128, 32)}
@@ -90,7 +91,7 @@ def metropolis(
     >>> post.converged, f"{post['p'].mean():.1f}"
     (True, '0.7')
     """
-    draws = _checks.integer("draws", draws, 1)
+    draws = _checks.integer("draws", draws, 1, _checks.MOST_VALUES)
     warmup = None if warmup is None else _checks.integer("warmup", warmup, 0, _MOST_STEPS)
     thin = None if thin is None else _checks.integer("thin", thin, 1, _MOST_STEPS // draws)
     layout, starts = read_start(x0)
@@ -101,6 +102,7 @@ def metropolis(
 
     with target.running():
         count = _chain_count(chains, len(starts), target)
+        _checks.fits_in_memory("draws", count * draws * layout.dimension)
         kept = np.empty((count, draws, layout.dimension))
         points, values = target.start(starts)
         with jobs.progress(label="warming up"):
@@ -119,7 +121,7 @@ def metropolis(
             tally = state.run(kernel, thin, kept)
         target.core.fold(kept)
 
-    posterior = Posterior.of(kept, layout, tally.acceptance_rate, warmup, thin, problems)
+    posterior = Posterior._of(kept, layout, tally.acceptance_rate, warmup, thin, problems)
     if not posterior.converged:
         warnings.warn(posterior.verdict, ConvergenceWarning, stacklevel=2)
     return posterior
@@ -145,7 +147,7 @@ def _chain_count(chains: int | None, starts: int, target: Target) -> int:
         few_parameters, many_parameters = _CHAINS[target.form]
         usual = few_parameters if target.layout.dimension <= 20 else many_parameters
         return starts if starts > 1 else usual
-    count = _checks.integer("chains", chains, 1)
+    count = _checks.integer("chains", chains, 1, _MOST_CHAINS)
     if starts not in {1, count}:
         raise ValueError(f"x0 has {starts} rows, but must have one for each of the {count} chains")
     return count

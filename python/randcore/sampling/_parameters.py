@@ -119,21 +119,7 @@ def read_bounds(bounds: Any, layout: Layout) -> tuple[Floats, Floats]:
         known = {each.name: each for each in layout.parameters}
         for name, pairs in bounds.items():
             columns = known[_checks.one_of("a key of bounds", name, known)].columns
-            box[columns] = read_pairs(f"bounds[{name!r}]", pairs, len(box[columns]))
+            box[columns] = _checks.ranges(f"bounds[{name!r}]", pairs, len(box[columns]))
     elif bounds is not None:
-        box[:] = read_pairs("bounds", bounds, len(box))
+        box[:] = _checks.ranges("bounds", bounds, len(box))
     return box[:, 0].copy(), box[:, 1].copy()
-
-
-def read_pairs(name: str, pairs: Any, count: int) -> Floats:
-    """Read one (low, high), or `count` of them. None is an open end, or a pair of open ends."""
-    if isinstance(pairs, list | tuple) and any(np.iterable(pair) for pair in pairs):
-        pairs = [(None, None) if pair is None else pair for pair in pairs]
-    ends = np.array((None, None) if pairs is None else pairs, dtype=object)
-    if ends.shape not in {(2,), (count, 2)}:
-        several = f", or {count} such pairs" if count > 1 else ""
-        raise ValueError(f"{name} is {pairs!r}, but must be a pair (low, high){several}")
-    box = _checks.floats(name, np.where(np.equal(ends, None), [-np.inf, np.inf], ends))  # type: ignore[call-overload]
-    if not (box[..., 0] < box[..., 1]).all():
-        raise ValueError(f"{name} is {pairs!r}, but low must be below high")
-    return box

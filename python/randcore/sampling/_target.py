@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from randcore import _core
-from randcore.sampling._calls import as_values, forgivingly, gather, require_callable
+from randcore import _checks, _core
+from randcore.sampling._calls import as_values, forgivingly, gather
 from randcore.sampling._compiled import compiled_function, raising
 from randcore.sampling._parameters import Layout
 from randcore.sampling._types import Floats
@@ -35,7 +35,7 @@ class Target:
         self._compiled = compiled_function(log_density)
         self.form = "compiled" if self._compiled else "vectorized" if vectorized else "plain"
         if self._compiled is None:
-            require_callable("log_density", log_density)
+            _checks.function("log_density", log_density)
         call = self._call_together if vectorized else self._call_each
         function = self._compiled or _core.sampling.PythonFunction(call)
         self.core = _core.sampling.Target(function, *box, unfold)

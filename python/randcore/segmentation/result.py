@@ -84,7 +84,7 @@ class Segmentation:
 
     def plot(self, ax: "Axes | None" = None, *, sequence: str | None = None) -> "Axes":
         """Draw the segments over the data, with sequences end to end, or only `sequence`."""
-        from randcore.segmentation.plot import draw
+        from randcore.segmentation._plot import draw
 
         return draw(self, ax, sequence)
 

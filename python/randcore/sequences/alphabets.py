@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from randcore import _core
+from randcore import _checks, _core
 
 GAPS = "-."
 NUCLEOTIDES = "ACGTUN"
@@ -55,7 +55,12 @@ class Alphabet:
         """Return the letters of `codes`, with N (DNA), X (protein) or "-" where one is missing."""
         symbols = self.letters + _AMBIGUOUS.get(self.name, GAPS)[0]
         table = np.frombuffer(symbols.encode(), np.uint8)
-        return table[np.asarray(codes)].tobytes().decode() if np.size(codes) else ""
+        is_bytes = isinstance(codes, np.ndarray) and codes.dtype == np.uint8
+        indices = np.asarray(codes) if is_bytes else _checks.whole("codes", codes)
+        _checks.fits_in_memory("codes", indices.size)
+        if indices.max(initial=0) > self.missing:
+            _checks.require("codes", indices, indices <= self.missing, f"at most {self.missing}")
+        return table[indices].tobytes().decode()
 
 
 DNA = Alphabet("dna", "ACGT")

@@ -6,6 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
+from randcore import _checks
+
 # A str, a record or a Biopython Seq; or a list, or a dict by name, of those.
 SequencesLike: TypeAlias = Any
 
@@ -70,6 +74,8 @@ def named_texts(sequences: SequencesLike, argument: str = "sequences") -> NamedT
     """Return the names and texts of any accepted form of `sequences`; see `encode`."""
     single = _is_one(sequences)
     _refuse_file_name(sequences, argument)
+    if isinstance(sequences, np.ndarray):
+        _checks.fits_in_memory(argument, sequences.size)
     if not single and hasattr(sequences, "items"):
         pairs = list(sequences.items())
         names, items = [str(name) for name, _ in pairs], [item for _, item in pairs]

@@ -8,8 +8,8 @@ from typing import IO, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore import _core
-from randcore.sequences.files import File, open_output
+from randcore import _checks, _core
+from randcore.sequences._files import File, open_output
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
 
@@ -21,7 +21,9 @@ def write_tsv(table: Any, path: File, *, digits: int = 6) -> None:
 
     Reals have `digits` significant figures, and white space within text becomes "_".
     """
-    columns = as_columns(table)
+    columns, digits = as_columns(table), _checks.integer("digits", digits, 1, 17)
+    if not columns:
+        raise ValueError("table has no columns to write")
     with open_output(path) as file:
         file.write("\t".join(columns) + "\n")
         write_rows(file, list(columns.values()), digits)
@@ -36,6 +38,7 @@ def as_columns(table: Any) -> Columns:
             "DataFrame, such as a result's .segments or .sites"
         )
     columns = {str(name): np.atleast_1d(table[name]) for name in names or table.columns}
+    _checks.fits_in_memory("table", max((column.size for column in columns.values()), default=0))
     return {name: column for name, column in columns.items() if column.ndim == 1}
 
 
@@ -59,6 +62,6 @@ def as_word(value: object) -> str:
 def _converter(column: NDArray[Any]) -> Callable[[NDArray[Any]], Any]:
     if column.dtype.kind in "biuf":
         dtype = np.float64 if column.dtype.kind == "f" else np.int64
-        return partial(np.ascontiguousarray, dtype=dtype)
+        return partial(np.array, dtype=dtype)
     word = cache(as_word)
     return lambda cells: list(map(word, cells.tolist()))

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _core
-from randcore.sequences import track_lines
-from randcore.sequences.fasta import parse_fasta
-from randcore.sequences.files import File, open_text, read_chunks, source_name
+from randcore.sequences import _track_lines
+from randcore.sequences._fasta import parse_fasta
+from randcore.sequences._files import File, open_text, read_chunks, source_name
 
 Format = Literal["fasta", "bedgraph", "numbers"]
 
@@ -138,7 +138,7 @@ class _Track:
                 continue
             skipped.append(index)
             if rows_above:
-                blank = track_lines.is_blank(lines[index])
+                blank = _track_lines.is_blank(lines[index])
                 self.gaps[rows_above] = self.gaps.get(rows_above, number) if blank else 0
         self.blocks.append(np.delete(block, skipped, axis=0) if skipped else block)
         self._lines += len(block)
@@ -146,12 +146,12 @@ class _Track:
 
     def _row(self, line: str, first: bool) -> tuple[float, ...]:
         """Return a line's cells, or none if it is skipped."""
-        fields = track_lines.fields_of(line)
-        if not fields or (first and track_lines.is_heading(fields, self._intervals)):
+        fields = _track_lines.fields_of(line)
+        if not fields or (first and _track_lines.is_heading(fields, self._intervals)):
             return ()
         if not self._intervals:
-            return (track_lines.lone_number(fields),)
-        name, *numbers = track_lines.interval(fields)
+            return (_track_lines.lone_number(fields),)
+        name, *numbers = _track_lines.interval(fields)
         return self._number_of(name), *numbers
 
     def _number_of(self, name: str) -> int:
@@ -175,12 +175,12 @@ def _format(head: str, source: str) -> Format:
     for line in head.splitlines():
         if line.lstrip("\ufeff \t").startswith((">", "@")):
             return "fasta"
-        fields = track_lines.fields_of(line)
-        if track_lines.has_positions(fields):
+        fields = _track_lines.fields_of(line)
+        if _track_lines.has_positions(fields):
             return "bedgraph"
-        if len(fields) == 1 and track_lines.is_number(fields[0]):
+        if len(fields) == 1 and _track_lines.is_number(fields[0]):
             return "numbers"
-        has_numbers |= bool(track_lines.STARTS_LIKE_NUMBER.match(line))
+        has_numbers |= bool(_track_lines.STARTS_LIKE_NUMBER.match(line))
     if has_numbers:
         return "numbers"  # Its reader will say what is wrong, and on which line.
     if not head.strip():

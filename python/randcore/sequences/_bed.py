@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _checks
-from randcore.sequences.files import File, open_output
+from randcore.sequences._files import File, open_output
+from randcore.sequences._regions import place_on_genome
 from randcore.sequences.records import SequencesLike
-from randcore.sequences.regions import place_on_genome
 from randcore.sequences.tables import Columns, as_columns, write_rows
 
 _ESTIMATES = ("gc", "mean", "rate", "p")
@@ -94,13 +94,7 @@ def _intervals(table: Any, to_genome: bool | SequencesLike) -> Columns:
     if "start" not in columns or "end" not in columns:
         raise ValueError(f"table has the fields {list(columns)}, but needs 'start' and 'end'")
     for field in ("start", "end"):
-        column = columns[field]
-        if column.dtype.kind not in "iu":
-            column = _checks.floats(field, column)
-            whole = np.isfinite(column) & (column == np.round(column))
-            _checks.require(field, column, whole, "a whole number")
-        columns[field] = column.astype(np.int64)
-    _checks.require("start", columns["start"], columns["start"] >= 0, "at least 0")
+        columns[field] = _checks.whole(field, columns[field])
     _checks.require("end", columns["end"], columns["end"] >= columns["start"], "at least start")
     columns.setdefault("sequence", columns.get("chrom", _repeat("sequence", columns)))
     if "strand" in columns:

@@ -64,7 +64,7 @@ class Posterior:
     _variables: dict[str, tuple[int, tuple[int, ...], bool]]  # first column, shape, is it whole
 
     @classmethod
-    def of(
+    def _of(
         cls, draws: Floats, layout: Layout, rate: float, warmup: int, thin: int, problems: list[str]
     ) -> "Posterior":
         """Diagnose a run, whose `draws` it takes over."""
@@ -120,7 +120,7 @@ class Posterior:
 
     def summary(self, level: float = 0.95) -> "Summary":
         """Return a row for each parameter, with the central interval that holds `level`."""
-        _checks.require("level", level, 0 < level < 1, "between 0 and 1")
+        level = _checks.probability("level", level)
         columns = ["mean", "sd", "low", "median", "high", "mcse", "ess", "ess_tail", "rhat"]
         label = ("parameter", f"U{max(map(len, self.names))}")
         table = np.empty(len(self.names), [label, *((column, "f8") for column in columns)])
@@ -143,7 +143,9 @@ class Posterior:
             return arviz.from_dict(posterior=variables)
         return arviz.from_dict({"posterior": variables})
 
-    def plot(self, ax: Any = None, parameters: Sequence[str] | str | None = None) -> "list[Axes]":
+    def plot(
+        self, ax: Any = None, *, parameters: Sequence[str] | str | None = None
+    ) -> "list[Axes]":
         """Draw each parameter's trace and density, and return the panels.
 
         Parameters

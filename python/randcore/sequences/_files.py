@@ -48,8 +48,9 @@ def open_text(source: File, *, newline: str | None = None) -> Iterator[IO[str]]:
 
 
 def _as_text(source: Any, newline: str | None, stack: ExitStack) -> IO[str]:
-    if source == "-":
-        source = getattr(sys.stdin, "buffer", sys.stdin)
+    if _is_named(source, "-"):
+        source = _standard(sys.stdin, "input")
+        source = getattr(source, "buffer", source)
     elif isinstance(source, str | os.PathLike):
         source = stack.enter_context(open(source, "rb"))  # noqa: SIM115
     elif not hasattr(source, "read"):
@@ -59,6 +60,16 @@ def _as_text(source: Any, newline: str | None, stack: ExitStack) -> IO[str]:
     text = xopen(source, "rt", threads=0, encoding="utf-8-sig", newline=newline)
     stack.callback(text.detach if text.buffer is source else text.close)
     return text
+
+
+def _is_named(file: object, *names: str) -> bool:
+    return isinstance(file, str) and file in names
+
+
+def _standard(stream: Any, direction: str) -> Any:
+    if stream is None:  # Python's mark of a descriptor that was closed at the start.
+        raise ValueError(f"standard {direction} is closed; name a file in place of -")
+    return stream
 
 
 def read_chunks(file: IO[str]) -> Iterator[str]:
@@ -83,11 +94,12 @@ def open_output(target: File, *, binary: bool = False) -> Iterator[IO[Any]]:
     ...     file.read().strip()
     'hello'
     """
-    if target in ("-", "/dev/stdout"):
-        target = sys.stdout.buffer if binary else sys.stdout
+    if _is_named(target, "-", "/dev/stdout"):
+        stream = _standard(sys.stdout, "output")
+        target = stream.buffer if binary else stream
     if not isinstance(target, str | os.PathLike):
         if not hasattr(target, "write"):
-            raise TypeError(f"the output is {target!r}, but must be a path or an open file")
+            raise TypeError(f"the output is {target!r:.60}, but must be a path or an open file")
         yield target if binary else _text_writer(target)
         target.flush()
         return

@@ -1,5 +1,6 @@
 """The one result of `fit` and `maximize_likelihood`."""
 
+import math
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
@@ -7,15 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks
-from randcore.likelihood import _comparison, _profile, _report, _sample
+from randcore.likelihood import _profile, _report, _sample, comparison
 from randcore.likelihood._columns import Column, log, plain
 from randcore.likelihood._custom import CustomModel
 from randcore.likelihood._model import Fixed, Model, Solution
-from randcore.likelihood._prediction import Prediction, probability
 from randcore.likelihood.families import Family
+from randcore.likelihood.prediction import Prediction
 
 if TYPE_CHECKING:
-    from randcore.random.generator import RngLike
+    import pandas as pd
+
+    from randcore.random import RngLike
 
 
 class Fit:
@@ -130,7 +133,7 @@ class Fit:
         >>> np.round(rc.fit([2, 0, 1, 0], "poisson").interval("rate"), 3)
         array([0.187, 1.945])
         """
-        root = -NormalDist().inv_cdf((1 - probability("level", level)) / 2)
+        root = -NormalDist().inv_cdf((1 - _checks.probability("level", level)) / 2)
         positions = np.asarray(self._model.positions(name))
 
         def ends(signed_root: float) -> Any:
@@ -143,8 +146,8 @@ class Fit:
         return ends(-root), ends(root)
 
     def likelihood_ratio_test(
-        self, nested: "Fit", boundary: bool | None = None
-    ) -> _comparison.LikelihoodRatioTest:
+        self, nested: "Fit", *, boundary: bool | None = None
+    ) -> comparison.LikelihoodRatioTest:
         """Test whether this fit is better than a special case of it, fitted to the same data.
 
         `boundary` says whether `nested` holds a parameter at the end of its range, which halves
@@ -157,12 +160,12 @@ class Fit:
         Likelihood-ratio test: statistic 22.98 on 1 df, p = 8.19e-07 (allowing for the boundary)
         """
         if not isinstance(nested, Fit):
-            raise TypeError(f"nested is {nested!r}, but must be another fit")
-        return _comparison.compare(self, nested, boundary)
+            raise TypeError(f"nested is {nested!r:.60}, but must be another fit")
+        return comparison.compare(self, nested, boundary)
 
     def sample(
         self,
-        size: int | tuple[int, ...] | None = None,
+        size: _checks.Size = None,
         rng: "RngLike" = None,
         *,
         exposure: ArrayLike | None = None,
@@ -176,11 +179,11 @@ class Fit:
         from randcore.random import as_generator
 
         family, sizes = self._family(), self._new_sizes(exposure, trials)
-        counts = () if size is None else np.ravel(size)
-        shape = tuple(_checks.integer("size", count, 0) for count in counts)
+        shape = _checks.shape_of(size)
         values, good, rng = self._solution.values, self.converged, as_generator(rng)
         if np.ndim(good) == 0:
             return plain(np.asarray(family.draw(values, sizes, shape or sizes.shape, rng)))
+        _checks.fits_in_memory("size", len(good) * math.prod(shape))
         try:
             sizes = np.moveaxis(np.broadcast_to(sizes, (len(good), *shape))[good], 0, -1)
         except ValueError:
@@ -218,7 +221,7 @@ class Fit:
 
         return _plot.plot(self, ax, row)
 
-    def to_frame(self) -> Any:
+    def to_frame(self) -> "pd.DataFrame":
         """Return a pandas DataFrame with a row for each sample, under the data's own labels."""
         return _report.frame(self)
 

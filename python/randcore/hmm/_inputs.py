@@ -10,9 +10,16 @@ from numpy.typing import NDArray
 
 from randcore import sequences
 from randcore.segmentation import Observations, as_observations
+from randcore.segmentation._inputs import (
+    MOST_LABELS,
+    Joined,
+    from_text,
+    from_values,
+    is_plain,
+    join,
+)
 from randcore.sequences import Alphabet
 
-MOST_LABELS = 255
 _STRETCH = 1 << 20
 
 
@@ -22,7 +29,7 @@ def read(
     alphabet: str | Alphabet | None = None,
     mask_lowercase: bool = False,
 ) -> Observations:
-    """Do as `as_observations` does, but quickly for NumPy arrays, and allow all to be missing."""
+    """Do as `as_observations` does, but allow all values to be missing."""
     if isinstance(data, Observations):
         if model == "normal" and data.model != "categorical":
             return replace(data, model=model)
@@ -30,13 +37,11 @@ def read(
     if isinstance(data, Iterator):
         data = list(data)
     if alphabet is not None and _is_text(data):
-        text = sequences.encode(data, alphabet, mask_lowercase=mask_lowercase, argument="data")
-        labels = tuple(text.alphabet.letters)
-        return Observations(
-            "categorical", text.names, text.codes, text.offsets, text.single, labels, text.alphabet
+        return from_text(
+            sequences.encode(data, alphabet, mask_lowercase=mask_lowercase, argument="data")
         )
-    if not mask_lowercase and (joined := _joined(data, model)) is not None:
-        return joined
+    if model is not None and not mask_lowercase and _is_numbers(data):
+        return _from_numbers(join(data), model)
     return as_observations(data, model, mask_lowercase=mask_lowercase)
 
 
@@ -47,33 +52,25 @@ def _is_text(data: Any) -> bool:
     return sequences.is_sequences(data)
 
 
-def _joined(data: Any, model: str | None) -> Observations | None:
-    """Check plain numeric arrays all at once. Return None for other data, or on a mistake."""
-    if isinstance(data, list | tuple) and data and isinstance(data[0], int | float):
-        data = np.asarray(data)
-    single = isinstance(data, np.ndarray)
-    arrays = [data] if single else data if isinstance(data, list | tuple) else []
-    if not all(type(x) is np.ndarray and x.ndim == 1 and x.dtype.kind in "iuf" for x in arrays):
-        return None
-    offsets = np.array([0, *map(len, arrays)], np.int64).cumsum()
-    if offsets[-1] == 0:
-        return None
-    values = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
-    names = ("sequence",) if single else tuple(f"sequence_{i}" for i in range(len(arrays)))
-    if model == "categorical" and values.dtype.kind != "f":
-        # Read as unsigned, a negative number is large.
+def _is_numbers(data: Any) -> bool:
+    if isinstance(data, list | tuple) and data:
+        return isinstance(data[0], int | float) or all(map(is_plain, data))
+    return is_plain(data)
+
+
+def _from_numbers(joined: Joined, model: str) -> Observations:
+    values, names, offsets, single = joined
+    if values.size and values.dtype.kind in "iu" and model == "categorical":
+        # Small integers are their own codes. Read as unsigned, a negative number is large.
         highest = int(values.view(values.dtype.str.replace("i", "u")).max())
         if highest < min(MOST_LABELS, np.iinfo(values.dtype).max):
             labels = tuple(map(str, range(highest + 1)))
             codes = np.ascontiguousarray(values, np.uint8)
             return Observations(model, names, codes, offsets, single, labels)
-    if model is not None and np.isnan(values[0]) and np.isnan(values).all():
+    if values.size and values.dtype.kind == "f" and np.isnan(values[0]) and np.isnan(values).all():
         blank = np.zeros(values.size, np.uint8) if model == "categorical" else values.astype(float)
         return Observations(model, names, blank, offsets, single)
-    try:
-        return replace(as_observations(values, model), names=names, offsets=offsets, single=single)
-    except ValueError:
-        return None  # The slow way names the sequence at fault.
+    return from_values(joined, model)
 
 
 def relabel(data: Observations, labels: Sequence[str], names: Sequence[str]) -> Observations:

@@ -8,8 +8,8 @@ from operator import attrgetter
 import numpy as np
 
 from randcore import jobs
-from randcore.hmm import starts
-from randcore.hmm.baum_welch import LONG_STAY, BaumWelch, Climb
+from randcore.hmm import _starts
+from randcore.hmm._baum_welch import LONG_STAY, BaumWelch, Climb
 
 # The positions times states that each start may visit before the starts are compared.
 _TRIAL_WORK = 1e8
@@ -83,10 +83,10 @@ class Search:
         return self._has_regions(self._best(2, long_lived=True))
 
     def _begin(self, n_states: int, count: int) -> list[Climb]:
-        data = starts.without_gaps(self.em.data, self.observed)
+        data = _starts.without_gaps(self.em.data, self.observed)
         return [
-            Climb(starts.propose(data, n_states, width, self.em.min_sigma, self.streams[index]))
-            for index, width in enumerate(starts.widths(data, self.observed, n_states, count))
+            Climb(_starts.propose(data, n_states, width, self.em.min_sigma, self.streams[index]))
+            for index, width in enumerate(_starts.widths(data, self.observed, n_states, count))
         ]
 
     def _best_long_lived(

@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore.hmm import inputs
+from randcore.hmm import _inputs
+from randcore.hmm._parameters import Floats
 from randcore.hmm.emissions import Categorical, Emissions, Normal, Poisson
 from randcore.hmm.model import HMM
-from randcore.hmm.parameters import Floats
 from randcore.random import Generator
-from randcore.segmentation import Observations, likelihoods
+from randcore.segmentation import Observations, _likelihoods
 
 _WIDEST = 100_000
 _FEWEST_WINDOWS_A_STATE = 8
@@ -48,7 +48,7 @@ def without_gaps(data: Observations, observed: int) -> Observations:
     """Close up data that is mostly missing, so that windows have something in them."""
     if 2 * observed >= data.values.size:
         return data
-    kept = np.flatnonzero(inputs.present(data))
+    kept = np.flatnonzero(_inputs.present(data))
     return replace(data, values=data.values[kept], offsets=kept.searchsorted(data.offsets))
 
 
@@ -89,7 +89,7 @@ def _windows(data: Observations, width: int, generator: Generator) -> Windows:
     else:
         starts = width * np.unique(generator.integers(size // width, size=_MOST_WINDOWS))
     bounds = np.column_stack([starts, np.minimum(starts + width, size)]).ravel()
-    tallies = likelihoods.tally(data, bounds)[::2]
+    tallies = _likelihoods.tally(data, bounds)[::2]
     weights = tallies.sum(axis=1) if data.labels else tallies[:, 0]
     tallies, weights = tallies[weights > 0], weights[weights > 0]
     if data.labels:

@@ -11,7 +11,7 @@ from randcore.likelihood._columns import Column, plain
 from randcore.likelihood.families._base import Cdf
 
 if TYPE_CHECKING:
-    from randcore.likelihood._result import Fit
+    from randcore.likelihood.result import Fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +36,13 @@ class Prediction:
 
     def interval(self, level: float = 0.95) -> tuple[Column, Column]:
         """Return the range that holds a new value with probability `level`, both ends included."""
-        tail = (1 - probability("level", level)) / 2
+        tail = (1 - _checks.probability("level", level)) / 2
         return self.quantile(tail), self.quantile(1 - tail)
 
     @np.errstate(all="ignore")
     def quantile(self, q: float) -> Column:
         """Return the least value that a new one does not exceed with probability `q`."""
-        q, support = probability("q", q), self._fit._family().support
+        q, support = _checks.probability("q", q), self._fit._family().support
         start = np.full(np.shape(self.mean), support.low if support.low >= 0 else -np.inf)
         search = _least_whole if support.whole else _least_real
         found = search(lambda x: ~(self._cdf(x) < q), start)
@@ -67,14 +67,6 @@ class Prediction:
             return f"Prediction(mean={np.array2string(self.mean, precision=4, threshold=20)})"
         low, high = self.interval()
         return f"Prediction: mean {self.mean:.6g}, 95% interval {low:.6g} to {high:.6g}"
-
-
-def probability(name: str, value: Any) -> float:
-    """Return `value`, which must be one number strictly between 0 and 1."""
-    number = _checks.floats(name, value)
-    if number.ndim or not 0 < number < 1:
-        raise ValueError(f"{name} is {value!r}, but must be a number between 0 and 1")
-    return float(number)
 
 
 def _least_whole(reached: Cdf, start: Any) -> Any:

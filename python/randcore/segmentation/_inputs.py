@@ -3,21 +3,31 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _checks, sequences
-from randcore.segmentation import tracks
-from randcore.segmentation.observations import Floats, Observations
+from randcore.segmentation import _tracks
+from randcore.segmentation.observations import Floats, Integers, Observations
 from randcore.sequences import Alphabet, EncodedSequences
 
 MODELS = ("categorical", "poisson", "normal_mean", "normal")
-_MOST_LABELS = 255
+MOST_LABELS = 255
 _LONGEST_LABEL = 32
+_LONGEST = 2**32 - 2
 # Beyond these, squares overflow or vanish.
 _LARGEST, _SMALLEST = 1e140, 1e-140
+
+
+class Joined(NamedTuple):
+    """Series of numbers or labels, laid end to end, and not yet checked."""
+
+    values: NDArray[Any]
+    names: tuple[str, ...]
+    offsets: Integers
+    single: bool
 
 
 def as_observations(
@@ -43,15 +53,27 @@ def as_observations(
         return data
     if isinstance(data, Iterator):
         data = list(data)
-    columns = tracks.table_columns(data)
+    if isinstance(data, np.ndarray):
+        check_length("data", data.size)
+    columns = _tracks.table_columns(data)
     if columns is not None and len(columns) == 1:
         data, columns = next(iter(columns.values())), None
     if columns is None and (text := _as_text(data, alphabet is not None)) is not None:
         encoded = sequences.encode(text, alphabet, mask_lowercase=mask_lowercase, argument="data")
-        return _from_text(encoded, model)
+        if model not in (None, "categorical"):
+            raise ValueError(f"model is {model!r}, but data is text, which needs 'categorical'")
+        if encoded.codes.min() == encoded.alphabet.missing:
+            raise ValueError("data has only missing letters, such as N or gaps")
+        return from_text(encoded)
     if alphabet is not None or mask_lowercase:
         raise ValueError("alphabet and mask_lowercase are for text, but data is numbers or labels")
-    return _from_arrays(data, model) if columns is None else _from_table(columns, model)
+    return from_values(join(data), model) if columns is None else _from_table(columns, model)
+
+
+def check_length(name: str, length: int) -> None:
+    """Refuse a series that is too long for the kernels' 32-bit positions."""
+    if length > _LONGEST:
+        raise ValueError(f"{name} has {length:,} values, but the limit is {_LONGEST:,}; split it")
 
 
 def _as_text(data: Any, has_alphabet: bool) -> Any:
@@ -79,42 +101,50 @@ def _as_text(data: Any, has_alphabet: bool) -> Any:
     return None if repeats and longest <= _LONGEST_LABEL and not (is_dna or has_alphabet) else items
 
 
-def _from_text(encoded: EncodedSequences, model: str | None) -> Observations:
-    if model not in (None, "categorical"):
-        raise ValueError(f"model is {model!r}, but data is text, which needs 'categorical'")
-    labels = tuple(encoded.alphabet.letters)
-    if encoded.codes.min() == len(labels):
-        raise ValueError("data has only missing letters, such as N or gaps")
+def from_text(encoded: EncodedSequences) -> Observations:
+    """Take encoded letters as they are."""
     return Observations(
         "categorical",
         encoded.names,
         encoded.codes,
         encoded.offsets,
         encoded.single,
-        labels,
+        tuple(encoded.alphabet.letters),
         encoded.alphabet,
     )
 
 
-def _from_arrays(data: Any, model: str | None) -> Observations:
+def join(data: Any) -> Joined:
+    """Join one series, or a list or dict of them. NumPy's numbers keep their dtype."""
     if isinstance(data, Mapping):
         named = {str(name): series for name, series in data.items()}
     elif isinstance(data, list | tuple) and data and np.ndim(data[0]) > 0:
         named = {f"sequence_{index}": series for index, series in enumerate(data)}
     else:
         values = _as_array("data", data)
-        return _from_values(values, model, ("sequence",), np.array([0, values.size]), single=True)
-    arrays = [_as_array(f"data[{name!r}]", series) for name, series in named.items()]
-    offsets = np.cumsum([0, *map(len, arrays)])
-    return _from_values(np.concatenate(arrays or [np.empty(0)]), model, tuple(named), offsets)
+        return Joined(values, ("sequence",), np.array([0, values.size], np.int64), single=True)
+    arrays = [
+        series if is_plain(series) else _as_array(f"data[{name!r}]", series)
+        for name, series in named.items()
+    ]
+    lengths = [0, *map(len, arrays)]
+    check_length("a sequence in data", max(lengths))
+    offsets = np.array(lengths, np.int64).cumsum()
+    _checks.fits_in_memory("data", int(offsets[-1]))
+    return Joined(np.concatenate(arrays or [np.empty(0)]), tuple(named), offsets, single=False)
+
+
+def is_plain(series: Any) -> bool:
+    """Tell whether `series` is a row of NumPy's own numbers, with no mask."""
+    return type(series) is np.ndarray and series.ndim == 1 and series.dtype.kind in "iuf"
 
 
 def _from_table(columns: dict[str, Any], model: str | None) -> Observations:
-    *places, column = tracks.track_columns(columns)
+    *places, column = _tracks.track_columns(columns)
     rows = _as_array("value", column)
-    unplaced = _from_values(rows, model, ("",), np.array([0, rows.size]), single=True)
+    unplaced = from_values(Joined(rows, ("",), np.array([0, rows.size]), single=True), model)
     chromosomes, starts, ends = places
-    track = tracks.arrange(chromosomes, starts, ends, unplaced.values)
+    track = _tracks.arrange(chromosomes, starts, ends, unplaced.values)
     values = np.repeat(unplaced.values[track.order], track.bins)
     return replace(
         unplaced,
@@ -127,10 +157,13 @@ def _from_table(columns: dict[str, Any], model: str | None) -> Observations:
 
 
 def _as_array(name: str, series: Any) -> NDArray[Any]:
-    """Return float64 with NaN where a value is missing, or else an array of labels."""
+    """Return numbers, with NaN where a value is missing, or else an array of labels."""
     array = np.asarray(series)
     if array.ndim == 0:
         raise TypeError(f"{name} is {series!r:.60}, but must be a sequence, an array or a table")
+    check_length(name, array.size)
+    if is_plain(series):
+        return array
     if array.size != len(array) and array.size:
         raise ValueError(
             f"{name} has shape {array.shape}, but must be one series; pass several as a dict or a "
@@ -148,7 +181,7 @@ def _as_array(name: str, series: Any) -> NDArray[Any]:
         if any(isinstance(item, str | bytes) for item in items):
             return np.array(items, object)
         array = np.array(items)
-    return _checks.floats(name, array)
+    return array if array.dtype.kind in "iuf" else _checks.floats(name, array)
 
 
 def _is_missing(item: Any) -> bool:
@@ -161,13 +194,9 @@ def _as_word(item: Any) -> str:
     return item.decode("latin-1") if isinstance(item, bytes) else str(item)
 
 
-def _from_values(
-    values: NDArray[Any],
-    model: str | None,
-    names: tuple[str, ...],
-    offsets: Any,
-    single: bool = False,
-) -> Observations:
+def from_values(joined: Joined, model: str | None) -> Observations:
+    """Check numbers or labels against `model`, or else choose a model for them."""
+    values, names, offsets, single = joined
     if values.size == 0:
         raise ValueError("data is empty, but must hold at least one value")
 
@@ -189,6 +218,7 @@ def _from_values(
         codes, labels = _encode_words(values)
         return Observations("categorical", names, codes, offsets, single, labels)
 
+    values = _checks.floats("data", values)
     lowest, highest = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
     largest = max(-lowest, highest)
     if np.isnan(largest):
@@ -201,7 +231,7 @@ def _from_values(
     is_binary = is_counts and highest <= 1
     model = model or ("categorical" if is_binary else "poisson" if is_counts else "normal_mean")
     if model == "poisson" and not is_counts:
-        rule = "counts (whole and not negative) for 'poisson'; 'normal_mean' takes any number"
+        rule = "counts (whole and not negative) for 'poisson'; a normal model takes any number"
         require(~((values < 0) | (np.floor(values) < values)), rule)
     if model != "categorical":
         return Observations(model, names, values, offsets, single)
@@ -231,8 +261,8 @@ def _encode_words(items: NDArray[Any]) -> tuple[NDArray[np.uint8], tuple[str, ..
 
 
 def _limit_labels(count: int) -> None:
-    if count > _MOST_LABELS:
+    if count > MOST_LABELS:
         raise ValueError(
             f"data has {count} different labels, but the 'categorical' model takes at most "
-            f"{_MOST_LABELS}; merge the rare ones"
+            f"{MOST_LABELS}; merge the rare ones"
         )

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore.hmm import inputs
+from randcore.hmm import _inputs
 from randcore.segmentation import Observations, Segmentation, from_change_points
 
 
 def describe(data: Observations, path: NDArray[Any], log_likelihood: float) -> Segmentation:
     """Make a segment of each stay in one state that has a value to show for it."""
-    present = inputs.present(data)
+    present = _inputs.present(data)
     if not present.any():
         raise ValueError("data has only missing values")
     changes, states = [], []

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from randcore import jobs
-from randcore.hmm import parameters
+from randcore.hmm import _parameters
+from randcore.hmm._parameters import Floats
 from randcore.hmm.model import HMM, require_possible
-from randcore.hmm.parameters import Floats
 from randcore.segmentation import Observations
 
 # A fit is long-lived if it changes state at most once in this many positions,
@@ -114,8 +114,8 @@ class BaumWelch:
         impossible, log_likelihood = model._problem(self.data).expect(starts, moves, emitted)
         require_possible(self.data, impossible)
         better = HMM(
-            parameters.frequencies(starts, model.start),
-            parameters.frequencies(moves, model.transitions),
+            _parameters.frequencies(starts, model.start),
+            _parameters.frequencies(moves, model.transitions),
             model.emissions._refit(emitted, self.min_sigma),
         )
         return Step(model, log_likelihood, _is_long_lived(moves), better)
@@ -132,7 +132,7 @@ class BaumWelch:
         chain, emitted = (
             2 * length * near + length**2 * curve for near, curve in zip(speeds, bends, strict=True)
         )
-        transitions = parameters.distributions_moved(origin.transitions, chain)
+        transitions = _parameters.distributions_moved(origin.transitions, chain)
         emissions = origin.emissions._moved(emitted, self.min_sigma)
         return HMM(twice.start, transitions, emissions), length
 
@@ -147,5 +147,5 @@ def _is_long_lived(moves: Floats) -> bool:
 
 
 def _offsets(origin: HMM, other: HMM) -> list[Floats]:
-    chain = parameters.root_offset(origin.transitions, other.transitions)
+    chain = _parameters.root_offset(origin.transitions, other.transitions)
     return [chain, origin.emissions._offset(other.emissions)]

@@ -12,10 +12,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from randcore import _core
-from randcore.segmentation import likelihoods, memory, noise, search, spectrum
-from randcore.segmentation.building import Fit
+from randcore.segmentation import _likelihoods, _memory, _noise, _search, _spectrum
+from randcore.segmentation._building import Fit
+from randcore.segmentation._search import Problem
 from randcore.segmentation.observations import Floats, Integers
-from randcore.segmentation.search import Problem
 
 _MOST_ROUNDS = 30
 # The clean penalty has this much margin, so a smaller excess of noise changes nothing.
@@ -42,7 +42,7 @@ class _Trial:
         if problem.model == "normal_mean" and spread > 1:
             problem, spread = replace(problem, sigma=problem.sigma * math.sqrt(spread)), 1.0
         inflation = max(spread * factor, 1.0)
-        changes = search.with_penalty(problem, self.clean_penalty * inflation)
+        changes = _search.with_penalty(problem, self.clean_penalty * inflation)
         return _Trial(problem, self.clean_penalty, inflation, changes)
 
     def moments(self) -> Floats:
@@ -54,7 +54,7 @@ class _Trial:
         """Return the log-likelihood that the weakest change adds."""
         tallies = self.moments().T
         sigma = np.full(len(tallies), self.problem.sigma)
-        return float(likelihoods.gains(self.problem.model, tallies, sigma).min())
+        return float(_likelihoods.gains(self.problem.model, tallies, sigma).min())
 
     def residuals(self) -> tuple[Floats, float]:
         """Return the residuals, and their spread as a multiple of what the model expects."""
@@ -77,27 +77,27 @@ def fit_to_noise(problem: Problem) -> Fit:
         trial = _allow_for_residuals(trial, spread)
     elif trial.changes.size:
         trial = _allow_for_correlation(trial, spread)
-    changes = noise.restore_outliers(trial.changes, outliers)
+    changes = _noise.restore_outliers(trial.changes, outliers)
     penalty = trial.clean_penalty * trial.inflation
     return Fit(changes, penalty, trial.problem.sigma, trial.inflation, outliers)
 
 
 def _first_trial(problem: Problem) -> tuple[_Trial, float, Integers]:
     """Return the fit for independent noise, that noise's spread, and the values left out."""
-    screened = noise.screen(problem.values, counts=problem.model == "poisson")
+    screened = _noise.screen(problem.values, counts=problem.model == "poisson")
     sigma, spread = math.nan, 1.0
     if problem.model == "normal_mean":
-        sigma = math.sqrt(noise.variance(screened))
+        sigma = math.sqrt(_noise.variance(screened))
     elif problem.model == "normal":
-        sigma = noise.least_sigma(screened.values)
+        sigma = _noise.least_sigma(screened.values)
     else:
-        spread = noise.dispersion(screened)
+        spread = _noise.dispersion(screened)
     inflation = spread if spread > _MARGIN else 1.0
     if spread < 0.5:
-        length = memory.read_length(screened.values)
-        inflation = max(memory.penalty_factor(length, len(screened.values)), 1.0)
+        length = _memory.read_length(screened.values)
+        inflation = max(_memory.penalty_factor(length, len(screened.values)), 1.0)
     cleaned = Problem(problem.model, screened.values, 0, sigma, problem.min_size)
-    changes = search.with_penalty(cleaned, problem.clean_penalty * inflation)
+    changes = _search.with_penalty(cleaned, problem.clean_penalty * inflation)
     return _Trial(cleaned, problem.clean_penalty, inflation, changes), spread, screened.outliers
 
 
@@ -105,7 +105,7 @@ def _allow_for_correlation(trial: _Trial, spread: float) -> _Trial:
     values, correlated = trial.problem.values, _is_correlated(trial)
     if not correlated and len(values) >= _SHORT:
         return trial
-    if memory.is_noiseless(values, counts=trial.problem.model == "poisson"):
+    if _memory.is_noiseless(values, counts=trial.problem.model == "poisson"):
         return trial
     if correlated:
         trial = _allow_for_residuals(trial, spread)
@@ -114,20 +114,22 @@ def _allow_for_correlation(trial: _Trial, spread: float) -> _Trial:
 
 def _is_correlated(trial: _Trial) -> bool:
     counts, _, squares, products = trial.moments().sum(axis=1).tolist()
-    correlation = memory.unbiased(squares, products, (trial.changes.size + 1) / counts)
+    correlation = _memory.unbiased(squares, products, (trial.changes.size + 1) / counts)
     return squares > 0 and correlation > max(1 / math.sqrt(counts), 0.03)
 
 
 def _allow_for_residuals(trial: _Trial, spread: float) -> _Trial:
     residuals, residual_spread = trial.residuals()
     size = len(residuals)
-    local = memory.local_correlation(np.diff(residuals), trial.changes - 1)
-    if local < memory.WEAK:
+    local = _memory.local_correlation(np.diff(residuals), trial.changes - 1)
+    if local < _memory.WEAK:
         # One correction is enough. More would feed on the small steps that a higher penalty misses.
-        correlation = max(min(local, 1.3 * memory.lag_one(residuals, trial.changes.size + 1)[1]), 0)
+        correlation = max(
+            min(local, 1.3 * _memory.lag_one(residuals, trial.changes.size + 1)[1]), 0
+        )
         spread = residual_spread if trial.problem.model == "normal" else spread / (1 - correlation)
         return trial.retry(
-            spread, memory.penalty_factor(memory.autoregressive_time(correlation), size)
+            spread, _memory.penalty_factor(_memory.autoregressive_time(correlation), size)
         )
 
     # Spurious segments hide much of the noise, so its estimate grows as they go, and then settles.
@@ -135,8 +137,8 @@ def _allow_for_residuals(trial: _Trial, spread: float) -> _Trial:
         if trial.changes.size == 0:
             break
         residuals, spread = trial.residuals()
-        time = memory.correlation_time(residuals, trial.changes.size + 1)
-        previous, trial = trial, trial.retry(spread, memory.penalty_factor(time, size))
+        time = _memory.correlation_time(residuals, trial.changes.size + 1)
+        previous, trial = trial, trial.retry(spread, _memory.penalty_factor(time, size))
         if trial is previous:
             break
     return trial
@@ -150,14 +152,14 @@ def _rule_out_wandering(trial: _Trial, correlated: bool) -> _Trial:
     values, counts = trial.problem.values, trial.problem.model == "poisson"
     if trial.changes.size == 0 or len(values) < _FEWEST_FOR_SPECTRA:
         return trial
-    moves = memory.independent_moves(values, counts)
+    moves = _memory.independent_moves(values, counts)
     if counts:  # Evens out the variance.
         values = np.sqrt(values + 3 / 8)
     values = (values - values.mean()) / (np.ptp(values) or 1)
     *path, best = _coarser_fits(trial)
-    left = spectrum.Residuals(values, best.changes)
+    left = _spectrum.Residuals(values, best.changes)
     for finer in reversed(path):
-        rest = spectrum.Residuals(values, finer.changes)
+        rest = _spectrum.Residuals(values, finer.changes)
         if finer.changes.size > best.changes.size and rest.beat(left, moves):
             if not correlated:
                 return trial
@@ -171,5 +173,5 @@ def _coarser_fits(trial: _Trial) -> Iterator[_Trial]:
     while trial.changes.size:
         # Past what the weakest change gains, and at least double, so that rounds are few.
         inflation = max(2 * trial.inflation, 1.01 * trial.least_gain() / trial.clean_penalty)
-        changes = search.with_penalty(trial.problem, trial.clean_penalty * inflation)
+        changes = _search.with_penalty(trial.problem, trial.clean_penalty * inflation)
         yield (trial := replace(trial, inflation=inflation, changes=changes))

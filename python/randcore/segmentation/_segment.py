@@ -1,7 +1,6 @@
 """`segment` and `change_profile`."""
 
 import math
-import numbers
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,15 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _checks, jobs
-from randcore.segmentation import defaults, noise, search
-from randcore.segmentation.building import NOWHERE, Fit, build
-from randcore.segmentation.inputs import as_observations
+from randcore.segmentation import _defaults, _noise, _search
+from randcore.segmentation._building import NOWHERE, Fit, build
+from randcore.segmentation._inputs import as_observations, check_length
+from randcore.segmentation._search import Problem
 from randcore.segmentation.observations import Floats, Observations, Present
 from randcore.segmentation.result import Segmentation
-from randcore.segmentation.search import Problem
 from randcore.sequences import Alphabet
 
-_LONGEST = 2**32 - 2
 _VALUES_A_PIECE = 1 << 17
 _SECONDS_A_VALUE = 5e-8
 
@@ -141,25 +139,24 @@ class _Settings:
 
     def problem(self, values: NDArray[Any]) -> Problem:
         sigma = self.sigma or math.nan
-        if self.model in noise.NORMAL_MODELS and self.sigma is None:
-            sigma = noise.default_sigma(self.model, values)
+        if self.model in _noise.NORMAL_MODELS and self.sigma is None:
+            sigma = _noise.default_sigma(self.model, values)
         return Problem(self.model, values, self.letters, sigma, self.min_size)
 
 
 def _settings(
     data: Observations, n_changes: Any, penalty: Any, min_size: Any, sigma: Any
 ) -> _Settings:
+    longest = int((data.offsets[1:] - data.offsets[:-1]).max())
+    check_length("a sequence in data", longest)
     if n_changes is not None and penalty is not None:
         raise ValueError("n_changes and penalty are both given, but only one can decide; drop one")
     if n_changes is not None:
         n_changes = _checks.integer("n_changes", n_changes, low=0)
-    if penalty is not None and not 0 <= (penalty := _number("penalty", penalty)) < math.inf:
-        raise ValueError(f"penalty is {penalty}, but must be finite and not negative")
+    if penalty is not None:
+        penalty = _checks.number("penalty", penalty, low=0)
     if sigma is not None:
-        sigma = _checked_sigma(data, _number("sigma", sigma))
-    longest = int((data.offsets[1:] - data.offsets[:-1]).max())
-    if longest > _LONGEST:
-        raise ValueError(f"data has a sequence of {longest} values, but the limit is {_LONGEST}")
+        sigma = _checked_sigma(data, _checks.number("sigma", sigma))
     if min_size is None:
         min_size = 5 if data.model == "normal" else 1
     else:
@@ -167,14 +164,8 @@ def _settings(
     return _Settings(data.model, len(data.labels), n_changes, penalty, min_size, sigma)
 
 
-def _number(name: str, value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise TypeError(f"{name} is {value!r}, but must be a number")
-    return float(value)
-
-
 def _checked_sigma(data: Observations, sigma: float) -> float:
-    if data.model not in noise.NORMAL_MODELS:
+    if data.model not in _noise.NORMAL_MODELS:
         raise ValueError(
             f"sigma is {sigma}, but the {data.model!r} model has none; "
             "drop it, or choose the model 'normal_mean'"
@@ -201,14 +192,14 @@ def _fit_each(settings: _Settings, piece: list[tuple[str, NDArray[Any]]]) -> lis
 def _fit(settings: _Settings, name: str, values: NDArray[Any]) -> Fit:
     count, penalty, size = settings.n_changes, settings.penalty, settings.min_size
     if count is None and penalty is None and settings.sigma is None and not settings.letters:
-        return defaults.fit_to_noise(Problem(settings.model, values, 0, math.nan, size))
+        return _defaults.fit_to_noise(Problem(settings.model, values, 0, math.nan, size))
     problem = settings.problem(values)
     if count is None:
         penalty = problem.clean_penalty if penalty is None else penalty
-        return Fit(search.with_penalty(problem, penalty), penalty, problem.sigma)
+        return Fit(_search.with_penalty(problem, penalty), penalty, problem.sigma)
     if count > (most := max(len(values) // size - 1, 0)):
         raise ValueError(
             f"n_changes is {count}, but at most {most} fit in {name!r}, which has "
             f"{len(values)} values that are not missing, with min_size {size}"
         )
-    return Fit(search.with_count(problem, count), sigma=problem.sigma)
+    return Fit(_search.with_count(problem, count), sigma=problem.sigma)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from randcore import _core
-from randcore.sequences.files import File, open_text, read_chunks, source_name
+from randcore.sequences._files import File, open_text, read_chunks, source_name
 from randcore.sequences.records import Record
 
 

@@ -1,18 +1,16 @@
 """Draws by inversion, from a quantile function, a distribution function or a density."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from randcore import _checks, _core
 from randcore.random import RngLike, as_generator, engine_of
-from randcore.random._arguments import shape_of
 from randcore.sampling._calls import AnyFunction
-from randcore.sampling._parameters import read_pairs
 from randcore.sampling._survey import Survey, bad_density, ladder
-from randcore.sampling._types import Floats, Size
+from randcore.sampling._types import Floats
 
 _PART = 2**16
 
@@ -61,7 +59,7 @@ class InverseSampler:
             raise TypeError(f"give exactly one of pdf=, cdf= and ppf=, not {len(given)}")
         if ppf is not None and support is not None:
             raise TypeError("ppf fixes its own support: leave out support=, or give cdf= instead")
-        low, high = read_pairs("support", support, 1).ravel().tolist()
+        low, high = _checks.ranges("support", support, 1).ravel().tolist()
         if high - low < 1e-10 * max(abs(low), abs(high)):
             raise ValueError(
                 f"support is {support!r}, which holds too few doubles: shift x to near 0"
@@ -79,10 +77,16 @@ class InverseSampler:
                 pieces = invert(given[0], low, high, anchors)
                 self.__setstate__({"support": (low, high), "pieces": pieces})
 
-    def sample(self, size: Size = None, rng: RngLike = None) -> Any:
+    @overload
+    def sample(self, size: None = None, rng: RngLike = None) -> float: ...
+
+    @overload
+    def sample(self, size: int | tuple[int, ...], rng: RngLike = None) -> Floats: ...
+
+    def sample(self, size: _checks.Size = None, rng: RngLike = None) -> Any:
         """Draw an array of shape `size`, or a single value, using one uniform for each."""
         generator = as_generator(rng)
-        out = np.empty(() if size is None else shape_of(size))
+        out = np.empty(_checks.shape_of(size))
         if isinstance(self._inverse, AnyFunction):
             flat = out.reshape(-1)
             for start in range(0, out.size, _PART):

@@ -10,7 +10,9 @@ from randcore.likelihood._model import Fixed
 from randcore.likelihood.families import Family
 
 if TYPE_CHECKING:
-    from randcore.likelihood._result import Fit
+    import pandas as pd
+
+    from randcore.likelihood.result import Fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +40,12 @@ class LikelihoodRatioTest:
     boundary: Column
     row_names: Any = None
 
-    def to_frame(self) -> Any:
+    def to_frame(self) -> "pd.DataFrame":
         """Return a pandas DataFrame with a row for each test."""
-        import pandas
+        import pandas as pd
 
         columns = {"statistic": self.statistic, "df": self.df, "p_value": np.ravel(self.p_value)}
-        return pandas.DataFrame(columns, index=self.row_names)
+        return pd.DataFrame(columns, index=self.row_names)
 
     def __repr__(self) -> str:
         if np.ndim(self.p_value):

@@ -1,6 +1,5 @@
 """Fitting a hidden Markov model: the arguments, their defaults and the result."""
 
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -8,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from randcore import _checks, jobs
-from randcore.hmm import inputs
-from randcore.hmm.baum_welch import BaumWelch, Climb
+from randcore.hmm import _inputs
+from randcore.hmm._baum_welch import BaumWelch, Climb
+from randcore.hmm._parameters import MOST_STATES, Floats
+from randcore.hmm._search import Search
 from randcore.hmm.model import HMM
-from randcore.hmm.parameters import MOST_STATES, Floats
-from randcore.hmm.search import Search
-from randcore.segmentation import Observations, as_observations, likelihoods
+from randcore.random import RngLike
+from randcore.segmentation import Observations, _likelihoods, as_observations
+from randcore.segmentation._inputs import check_length
 from randcore.sequences import Alphabet, is_sequences
 
 KINDS = ("categorical", "normal", "poisson")
@@ -21,13 +22,14 @@ _VALUES_FOR_SCALE = 20_000
 # Up to here a probability for each value is a sound model, even if the values are counts.
 _HIGHEST_DEFAULT_LABEL = 6
 _FEW_LABELS = 20
+_MOST_STARTS = 100_000
 
 
 def fit_hmm(
     sequences: Any,
     n_states: int | Iterable[int] | None = None,
     emission: str | None = None,
-    rng: Any = None,
+    rng: RngLike = None,
     *,
     initial: HMM | None = None,
     n_starts: int = 10,
@@ -96,7 +98,7 @@ def fit_hmm(
     """
     if emission is not None:
         _checks.one_of("emission", emission, KINDS)
-    n_starts = _checks.integer("n_starts", n_starts, low=1)
+    n_starts = _checks.integer("n_starts", n_starts, 1, _MOST_STARTS)
     max_iterations = _checks.integer("max_iterations", max_iterations, low=0)
     if initial is None:
         choices = _state_counts(2 if n_states is None else n_states)
@@ -104,7 +106,7 @@ def fit_hmm(
     else:
         choices = _agree(initial, n_states, emission, alphabet)
         data = initial.emissions._read(sequences, mask_lowercase)
-    totals = likelihoods.tally(data, data.offsets[[0, -1]])[0]
+    totals = _likelihoods.tally(data, data.offsets[[0, -1]])[0]
     observed = int(totals.sum() if data.labels else totals[0])
     if max(choices) > observed:
         raise ValueError(
@@ -115,9 +117,8 @@ def fit_hmm(
         min_sigma = _default_min_sigma(data, observed, max(choices))
     if tolerance is None:
         tolerance = max(1e-4, 1e-9 * observed)
-    em = BaumWelch(
-        data, _number("tolerance", tolerance, 0), _number("min_sigma", min_sigma, 1e-150)
-    )
+    tolerance = _checks.number("tolerance", tolerance, low=0)
+    em = BaumWelch(data, tolerance, _checks.number("min_sigma", min_sigma, low=1e-150))
     if long_lived is None:
         long_lived = data.alphabet is not None and data.alphabet.name in ("dna", "protein")
 
@@ -164,13 +165,6 @@ def _state_counts(n_states: int | Iterable[int]) -> list[int]:
     return counts
 
 
-def _number(name: str, value: Any, low: float) -> float:
-    number = _checks.floats(name, value)
-    if number.ndim or not low <= number < math.inf:
-        raise ValueError(f"{name} is {value!r}, but must be a finite number of at least {low}")
-    return float(number)
-
-
 def _agree(initial: HMM, n_states: Any, emission: str | None, alphabet: Any) -> list[int]:
     if not isinstance(initial, HMM):
         raise TypeError(f"initial is of type {type(initial).__name__}, but must be an rc.HMM")
@@ -188,19 +182,19 @@ def _read(sequences: Any, emission: str | None, alphabet: Any, mask: bool) -> Ob
         sequences = list(sequences)
     if emission is None and not isinstance(sequences, Observations):
         emission = _default_kind(sequences)
-    data = inputs.read(sequences, emission, alphabet, mask)
+    data = _inputs.read(sequences, emission, alphabet, mask)
     if alphabet is not None and data.alphabet is None:
         raise ValueError("alphabet is for text, but sequences is numbers or labels")
     if not data.labels or data.alphabet is not None:
         return data
-    counts = likelihoods.tally(data, data.offsets[[0, -1]])[0]
+    counts = _likelihoods.tally(data, data.offsets[[0, -1]])[0]
     seen = [label for label, count in zip(data.labels, counts, strict=True) if count]
     if len(seen) > _FEW_LABELS and 2 * len(seen) > counts.sum():
         raise ValueError(
             f"sequences has {len(seen)} different values in {counts.sum():.0f}, too many to be "
             "labels; for measurements pass emission='normal', and for counts 'poisson'"
         )
-    return inputs.relabel(data, seen, seen)
+    return _inputs.relabel(data, seen, seen)
 
 
 def _default_kind(given: Any) -> str:
@@ -208,6 +202,7 @@ def _default_kind(given: Any) -> str:
     if is_sequences(given):
         return "categorical"
     if type(given) is np.ndarray and given.dtype.kind in "iu" and given.size:
+        check_length("sequences", given.size)
         values = given
     else:
         data = as_observations(given)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from randcore.segmentation import likelihoods, noise
+from randcore import _checks
+from randcore.segmentation import _likelihoods, _noise
 from randcore.segmentation.observations import Integers, Observations, Present
 from randcore.segmentation.result import Segmentation, as_table
 
@@ -42,7 +43,7 @@ def from_change_points(
     change_points : list of arrays
         For each series, the increasing number of values, missing ones included, before each change.
     states : list of arrays, optional
-        For each series, an integer for each segment, which becomes the field `state`.
+        For each series, a whole number for each segment, which becomes the field `state`.
     log_likelihood : float, optional
         What to report in place of the segments' own maximised log-likelihood.
 
@@ -53,22 +54,28 @@ def from_change_points(
     >>> result.segments[["start", "end", "state", "gc"]].tolist()
     [(0, 4, 0, 0.0), (4, 8, 1, 1.0), (8, 12, 0, 0.0)]
     """
+    if not isinstance(data, Observations):
+        raise TypeError(
+            f"data is of type {type(data).__name__}, but must come from as_observations"
+        )
     for name, lists in (("change_points", change_points), ("states", states)):
         if lists is not None and len(lists) != len(data):
             raise ValueError(f"{name} has {len(lists)} lists, but data has {len(data)} series")
     fits, labels = [], []
     for index, series in enumerate(data):
-        changes = np.asarray(change_points[index], np.int64)
+        changes = _checks.whole(f"change_points[{index}]", change_points[index])
+        if changes.ndim != 1:
+            raise ValueError(f"change_points[{index}] must be a list: give one for each series")
         if changes.size and (np.diff(changes, prepend=0, append=len(series)) <= 0).any():
             raise ValueError(
                 f"change_points[{index}] must increase, and lie from 1 to {len(series) - 1}"
             )
         sigma = math.nan
-        if data.model in noise.NORMAL_MODELS:
-            sigma = noise.default_sigma(data.model, Present(series, 0).values)
+        if data.model in _noise.NORMAL_MODELS:
+            sigma = _noise.default_sigma(data.model, Present(series, 0).values)
         fits.append(Fit(changes, sigma=sigma))
         if states is not None and len(series):
-            labels.append(np.asarray(states[index], np.int64))
+            labels.append(_checks.whole(f"states[{index}]", states[index]))
             if labels[-1].shape != (changes.size + 1,):
                 raise ValueError(f"states[{index}] must hold {changes.size + 1}, one a segment")
     result = build(data, fits, 1, np.concatenate(labels) if labels else None)
@@ -83,21 +90,21 @@ def build(
     data, outliers = _remove_outliers(data, _joined(data, [fit.outliers for fit in fits]), names)
     bounds = _bounds(data, _joined(data, [fit.changes for fit in fits]))
     series, starts, ends = data.locate(bounds[:-1], bounds[1:])
-    tallies = likelihoods.tally(data, bounds)
+    tallies = _likelihoods.tally(data, bounds)
     columns = {"sequence": names[series], "start": starts, "end": ends}
     if states is not None:
         columns["state"] = states
 
     sigma = np.array([fit.sigma for fit in fits])[series]
-    apart = likelihoods.log_likelihoods(data.model, tallies, sigma)
-    gains = likelihoods.gains(data.model, tallies, sigma)
+    apart = _likelihoods.log_likelihoods(data.model, tallies, sigma)
+    gains = _likelihoods.gains(data.model, tallies, sigma)
     return Segmentation(
         model=data.model,
         names=data.names,
-        segments=as_table(columns | likelihoods.estimates(data, tallies)),
+        segments=as_table(columns | _likelihoods.estimates(data, tallies)),
         change_points=np.concatenate([fit.changes for fit in fits]),
         gains=np.maximum(gains[series[1:] == series[:-1]], 0),
-        log_likelihood=float(apart.sum()) + likelihoods.shared_term(data.model, data.values),
+        log_likelihood=float(apart.sum()) + _likelihoods.shared_term(data.model, data.values),
         penalty=_shared([fit.penalty for fit in fits]),
         sigma=_shared([fit.sigma for fit in fits]),
         inflation=_shared([fit.inflation for fit in fits]),
@@ -147,5 +154,5 @@ def _overview(data: Observations) -> dict[str, NDArray[Any]]:
         width = 1 if size <= 5 * _WINDOWS else max(size // _WINDOWS, 25)
     bounds = _bounds(data, np.arange(width, size, width))
     series, starts, ends = data.locate(bounds[:-1], bounds[1:])
-    columns = likelihoods.estimates(data, likelihoods.tally(data, bounds))
+    columns = _likelihoods.estimates(data, _likelihoods.tally(data, bounds))
     return {"series": series, "start": starts, "end": ends, "width": np.array(width)} | columns

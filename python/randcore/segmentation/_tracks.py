@@ -61,9 +61,9 @@ def track_columns(columns: dict[str, Any]) -> list[Any]:
 
 def arrange(chromosomes: Any, starts: Any, ends: Any, values: NDArray[Any]) -> Track:
     """Sort a track's rows by position, with chromosomes in the order in which they first occur."""
-    starts, ends = _coordinates("start", starts), _coordinates("end", ends)
     if not len(chromosomes) == len(starts) == len(ends) == len(values):
         raise ValueError("data has columns of different lengths")
+    starts, ends = _checks.whole("start", starts), _checks.whole("end", ends)
     _checks.require("end", ends, ends > starts, "greater than start")
     names, series = _number_chromosomes(np.asarray(chromosomes))
     order = np.lexsort((starts, series))
@@ -80,13 +80,6 @@ def arrange(chromosomes: Any, starts: Any, ends: Any, values: NDArray[Any]) -> T
     firsts = np.concatenate([[0], bins.cumsum()])
     offsets = firsts[series.searchsorted(np.arange(len(names) + 1))]
     return Track(names, order, bins, offsets, Intervals(firsts, starts, ends, step))
-
-
-def _coordinates(name: str, column: Any) -> Integers:
-    numbers = _checks.floats(name, column)
-    whole = (numbers >= 0) & (numbers <= 2**53) & (numbers == np.floor(numbers))
-    _checks.require(name, numbers, whole, "a whole number, and not negative")
-    return numbers.astype(np.int64)
 
 
 def _number_chromosomes(column: NDArray[Any]) -> tuple[tuple[str, ...], Integers]:

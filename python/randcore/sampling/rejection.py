@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from randcore import _checks, _core, jobs
 from randcore.random import Generator, RngLike, as_generator, default_rng, engine_of
-from randcore.random._arguments import shape_of
 from randcore.sampling._calls import AnyFunction
 from randcore.sampling._parameters import show
-from randcore.sampling._types import Floats, Size
+from randcore.sampling._types import Floats
 
 _PILOT = 4096
 _LARGEST_BATCH = 2**15
 _LEAST_RATE = 1e-5
+_LEARNED = ("given", "log_bound", "example", "refutation", "proposed", "accepted")
 
 
 class RejectionSampler:
@@ -58,12 +58,7 @@ class RejectionSampler:
         self._log_density = AnyFunction("log_density", log_density, vectorized)
         self._proposal = _Proposal(proposal)
         self._given = log_bound is not None
-        self._log_bound = -math.inf
-        if log_bound is not None:
-            if np.ndim(log_bound):
-                raise TypeError(f"log_bound is {log_bound!r}, but must be one number")
-            self._log_bound = float(_checks.floats("log_bound", log_bound))
-            _checks.require("log_bound", log_bound, math.isfinite(self._log_bound), "finite")
+        self._log_bound = _checks.number("log_bound", log_bound) if self._given else -math.inf
         self._example: NDArray[Any] | None = None
         self._refutation: str | None = None
         self._proposed = self._accepted = 0
@@ -79,15 +74,28 @@ class RejectionSampler:
         """The share of proposals accepted under the present bound; NaN before any draw."""
         return self._accepted / self._proposed if self._proposed else math.nan
 
-    def sample(self, size: Size = None, rng: RngLike = None) -> Any:
+    def sample(self, size: _checks.Size = None, rng: RngLike = None) -> Any:
         """Draw an array of shape `size`, followed by the shape of a point, or a single point."""
         generator = as_generator(rng)
-        shape = () if size is None else shape_of(size)
+        shape = _checks.shape_of(size)
         example = self._prepare()
         out = np.empty((math.prod(shape), *example.shape), example.dtype)
         with jobs.progress(len(out), label="sampling", unit="draws"):
             self._fill(out, generator)
         return out.reshape(shape + example.shape)[()]
+
+    def __getstate__(self) -> dict[str, Any]:
+        function, distribution = self._log_density, self._proposal.distribution
+        return {name: getattr(self, f"_{name}") for name in _LEARNED} | {
+            "log_density": function.function,
+            "vectorized": function.vectorized,
+            "proposal": distribution,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._log_density = AnyFunction("log_density", state["log_density"], state["vectorized"])
+        self._proposal = _Proposal(state["proposal"])
+        vars(self).update({f"_{name}": state[name] for name in _LEARNED})
 
     def __repr__(self) -> str:
         if not self._proposed:
@@ -194,15 +202,15 @@ class _Proposal:
     """One face for SciPy's older and newer distributions, continuous or discrete."""
 
     def __init__(self, distribution: Any) -> None:
-        self._distribution = distribution
+        self.distribution = distribution
         # SciPy's newer classes have both methods, and draw discrete values as floats.
         discrete = any("Discrete" in kind.__name__ for kind in type(distribution).__mro__)
         self._method = "logpdf" if hasattr(distribution, "logpdf") and not discrete else "logpmf"
         draws = hasattr(distribution, "rvs") or hasattr(distribution, "sample")
         if not draws or not hasattr(distribution, self._method):
             raise TypeError(
-                f"proposal is {distribution!r}, but must be a distribution with rvs and logpdf, "
-                "such as scipy.stats.norm(0, 2)"
+                f"proposal is {distribution!r:.60}, but must be a distribution with rvs and "
+                "logpdf, such as scipy.stats.norm(0, 2)"
             )
         # A distribution of one variable with arrays for parameters stands for independent ones.
         self._shape = (
@@ -210,13 +218,13 @@ class _Proposal:
         )
 
     def draw(self, count: int, generator: Generator) -> NDArray[Any]:
-        if hasattr(self._distribution, "rvs"):
+        if hasattr(self.distribution, "rvs"):
             size = (count, *self._shape) if self._shape else count
-            return np.asarray(self._distribution.rvs(size=size, random_state=generator))
-        return np.asarray(self._distribution.sample(count, rng=generator))
+            return np.asarray(self.distribution.rvs(size=size, random_state=generator))
+        return np.asarray(self.distribution.sample(count, rng=generator))
 
     def log_density(self, points: NDArray[Any]) -> Floats:
-        values = getattr(self._distribution, self._method)(points)
+        values = getattr(self.distribution, self._method)(points)
         if self._shape:
             values = np.reshape(values, (len(points), -1)).sum(axis=1)
         if np.size(values) != len(points):
