@@ -47,7 +47,7 @@ def maximized(start=PAIR, **options):
     def log_likelihood(a, b=0):
         return -np.sum((a - 2) ** 2 + b)
 
-    return rc.maximize_likelihood(log_likelihood, {"a": start}, restarts=0, **options).params
+    return rc.maximize_likelihood(log_likelihood, {"a": start}, n_restarts=0, **options).params
 
 
 def segmented(data, *arguments):
@@ -300,6 +300,30 @@ def test_what_is_not_real_numbers_is_refused(name):
         assert not isinstance(outcome(call, clean[:0]), Exception)
 
 
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        (partial(rc.segment, TEXT), "mask_lowercase"),
+        (partial(rc.fit, TEXT, "categorical"), "mask_lowercase"),
+        (partial(rc.fit_hmm, TEXT), "long_lived"),
+        (walked, "vectorized"),
+        (partial(rc.RejectionSampler, bowl, None), "vectorized"),
+    ],
+)
+def test_the_word_no_does_not_pass_for_true(call, name):
+    with pytest.raises(TypeError, match=f"{name} is 'no', but must be True or False"):
+        call(**{name: "no"})
+
+
+@pytest.mark.parametrize(
+    "call", [cut, lambda x: cut([2], x), DNA.decode, lambda x: track(x[0] + PLACES)]
+)
+@pytest.mark.parametrize("first", [-1, 1.5])
+def test_positions_are_neither_rounded_nor_counted_from_the_end(call, first):
+    with pytest.raises(ValueError, match="must be a whole number, and not negative"):
+        call([first, 3])
+
+
 HUGE = 10**12
 
 
@@ -321,13 +345,11 @@ TOO_LARGE = {
     "rejection": lambda: rc.RejectionSampler(lambda x: -x * x, stats.norm()).sample(HUGE),
     "draws": lambda: walked(draws=HUGE),
     "all draws": lambda: walked(draws=10**9, chains=1000),
-    "chains": lambda: walked(chains=10**9),
     "thin": lambda: walked(thin=HUGE),
     "warmup": lambda: walked(warmup=10 * HUGE),
     "fit sample": lambda: rc.fit(COUNTS, "poisson").sample(HUGE),
     "fit row samples": lambda: rc.fit(MATRIX, "poisson", axis=1).sample(HUGE // 20),
     "HMM sample": lambda: COINS.sample(HUGE),
-    "n_starts": lambda: rc.fit_hmm(TOSSES, n_starts=HUGE),
     "n_states range": lambda: rc.fit_hmm(TOSSES, range(1, HUGE)),
     "n_changes": lambda: rc.segment(REALS, n_changes=HUGE),
     "min_size": lambda: rc.segment(REALS, min_size=HUGE),
@@ -344,6 +366,8 @@ TOO_LARGE = {
     "a modulus of 2^64": lambda: rc.LCG(5, 1, 2**64 + 1),
     "10^8 uniforms": lambda: rc.check_randomness(rc.default_rng(1), 10**8 + 1),
     "500 parameters": lambda: walked(np.zeros(501)),
+    "a million chains": lambda: walked(chains=10**6 + 1),
+    "100,000 starts": lambda: rc.fit_hmm(TOSSES, n_starts=100_001),
     "values of 1e100": lambda: rc.fit([1, 2e100], "normal"),
     "1,024 states": lambda: Poisson(np.ones(1025)),
     "1,024 fitted states": lambda: rc.fit_hmm(TEXT * 20, 1025),

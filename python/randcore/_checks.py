@@ -12,6 +12,7 @@ Size: TypeAlias = int | tuple[int, ...] | None
 
 # As doubles, 800 GB. A system that grants memory lazily would not refuse more until it ran out.
 MOST_VALUES = 10**11
+_FLAGS = (int, np.bool_, np.integer, type(None))
 
 
 def integer(name: str, value: Any, low: int | None = None, high: int | None = None) -> int:
@@ -30,7 +31,7 @@ def integer(name: str, value: Any, low: int | None = None, high: int | None = No
 def number(name: str, value: Any, low: float = -math.inf) -> float:
     """Return `value` as a float, which must be finite and at least `low`."""
     if type(value) is not float:
-        if isinstance(value, bool | str | None) or np.ndim(value):
+        if isinstance(value, bool | None) or np.iterable(value):
             raise TypeError(f"{name} is {value!r:.60}, but must be a number")
         value = float(floats(name, value))
     if not (math.isfinite(value) and value >= low):
@@ -45,6 +46,13 @@ def probability(name: str, value: Any) -> float:
     if not 0 < share < 1:
         raise ValueError(f"{name} is {value}, but must be a number between 0 and 1")
     return share
+
+
+def flag(name: str, value: Any) -> bool:
+    """Return `value` as a bool. Text such as "no" is refused, since it would count as true."""
+    if not isinstance(value, _FLAGS):
+        raise TypeError(f"{name} is {value!r:.60}, but must be True or False")
+    return bool(value)
 
 
 def function(name: str, value: object) -> None:

@@ -175,7 +175,7 @@ def test_a_given_model_keeps_its_zeros_and_its_order():
     fitted = rc.fit_hmm("GCGGCA" * 50 + "TTATAGCA" * 50, initial=initial)
     assert fitted.start[1] == fitted.transitions[1, 0] == fitted.emissions.probabilities[0, 3] == 0
     assert fitted.mean_lengths[0] == pytest.approx(300, rel=0.02)
-    assert fitted.n_parameters == 0 + 1 + 5
+    assert fitted.n_params == 0 + 1 + 5
     assert initial.history is None
 
 

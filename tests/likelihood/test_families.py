@@ -378,3 +378,8 @@ def test_a_new_family_needs_only_derivatives_and_a_start():
         assert rc.fit([30, 40], "rayleigh").params == approx({"sigma": 25})
     finally:
         del FAMILIES[Rayleigh.name]
+
+
+def test_masked_letters_are_not_counted():
+    fit = rc.fit(["AAcc", "gGTt"], "categorical", mask_lowercase=True)
+    assert fit.params["p"].tolist() == [0.5, 0, 0.25, 0.25]

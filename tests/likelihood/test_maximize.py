@@ -89,7 +89,9 @@ def test_a_maximum_on_a_bound_is_reported_as_such(heads):
 
 
 def test_a_start_on_a_bound_leaves_it():
-    fit = rc.maximize_likelihood(lambda a: -((a - 3) ** 2), {"a": 0}, {"a": (0, None)}, restarts=0)
+    fit = rc.maximize_likelihood(
+        lambda a: -((a - 3) ** 2), {"a": 0}, {"a": (0, None)}, n_restarts=0
+    )
     assert (fit.params["a"], fit.stderr["a"]) == approx((3, 0.5**0.5))
 
 
@@ -97,7 +99,7 @@ def test_restarts_find_the_higher_peak():
     def log_likelihood(a):
         return np.logaddexp(-20 * (a - 1) ** 2, 3 - (a - 4) ** 2)
 
-    assert rc.maximize_likelihood(log_likelihood, {"a": 1}, restarts=0).params["a"] < 1.1
+    assert rc.maximize_likelihood(log_likelihood, {"a": 1}, n_restarts=0).params["a"] < 1.1
     assert rc.maximize_likelihood(log_likelihood, {"a": 1}).params["a"] == approx(4)
 
 
@@ -205,6 +207,6 @@ def test_a_peak_below_an_unbounded_rise_is_pointed_out():
     def log_likelihood(a):
         return np.logaddexp(-20 * (a - 1) ** 2, 3 * a - 9)
 
-    with pytest.warns(RuntimeWarning, match="restarts=0"):
+    with pytest.warns(RuntimeWarning, match="n_restarts=0"):
         rc.maximize_likelihood(log_likelihood, {"a": 1})
-    assert rc.maximize_likelihood(log_likelihood, {"a": 1}, restarts=0).converged
+    assert rc.maximize_likelihood(log_likelihood, {"a": 1}, n_restarts=0).converged

@@ -23,6 +23,7 @@ GENES = pd.DataFrame(
         ([1, np.inf], "poisson", {}, r"data\[1\] is inf"),
         ([], "gamma", {}, "empty"),
         ([], "categorical", {}, "empty"),
+        ("HTth", "bernoulli", {"mask_lowercase": True}, "for the family 'categorical'"),
         ("", "bernoulli", {}, "empty"),
         ([1, 2], "gamma", {"weights": [0, 0]}, "weight of 0"),
         ([1, 0], "gamma", {}, r"data\[1\] is 0.0, but data must be positive"),

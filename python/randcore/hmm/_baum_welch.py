@@ -48,7 +48,7 @@ class Climb(NamedTuple):
 
     def bic(self, observed: int) -> float:
         """Return the Bayesian information criterion, for that many observations."""
-        return self.model.n_parameters * math.log(observed) - 2 * self.height
+        return self.model.n_params * math.log(observed) - 2 * self.height
 
 
 class Step(NamedTuple):

@@ -121,6 +121,7 @@ def fit_hmm(
     em = BaumWelch(data, tolerance, _checks.number("min_sigma", min_sigma, low=1e-150))
     if long_lived is None:
         long_lived = data.alphabet is not None and data.alphabet.name in ("dna", "protein")
+    long_lived = _checks.flag("long_lived", long_lived)
 
     with jobs.progress(label="fitting", unit="iterations"):
         if initial is not None:

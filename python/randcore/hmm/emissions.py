@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,6 +28,12 @@ class Emissions(ABC):
     """One distribution for each state. The hidden methods are all that `HMM` and EM need."""
 
     kind: ClassVar[str]
+
+    if TYPE_CHECKING:  # Each kind has its own, but which kind a fit returns is not known ahead.
+        probabilities: Floats
+        mu: Floats
+        sigma: Floats
+        rate: Floats
 
     @abstractmethod
     def __len__(self) -> int:
@@ -103,6 +109,8 @@ class Categorical(Emissions):
         letters = None if alphabet is None else as_alphabet(alphabet)
         if labels is None:
             labels = letters.letters if letters else range(table.shape[1])
+        if not np.iterable(labels):
+            raise TypeError(f"labels is {labels!r}, but must be a list with one for each column")
         names = tuple(map(str, labels))
         if letters and names != tuple(letters.letters):
             raise ValueError("alphabet and labels disagree; give only one of them")

@@ -58,7 +58,7 @@ class HMM:
         Whether it stopped short of one on purpose, to keep long regions. More iterations would
         turn these into states that last a few letters; see `long_lived` in `fit_hmm`.
     bic : float or None
-        ``n_parameters * ln(observations) - 2 * history[-1]``. Lower is better.
+        ``n_params * ln(observations) - 2 * history[-1]``. Lower is better.
     bic_by_states : dict or None
         The BIC of each number of states that was tried. It is infinite where `long_lived` ruled
         a fit out, because its states flip and another fit has long regions.
@@ -108,7 +108,7 @@ class HMM:
         return len(self.start)
 
     @property
-    def n_parameters(self) -> int:
+    def n_params(self) -> int:
         """The number of free parameters. A probability of exactly zero counts as fixed."""
         chain = _parameters.free_count(self.start) + _parameters.free_count(self.transitions)
         return chain + self.emissions._count_parameters()

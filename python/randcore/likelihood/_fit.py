@@ -25,6 +25,7 @@ def fit(
     fixed: Mapping[str, Any] | None = None,
     axis: int | None = None,
     alphabet: Any = None,
+    mask_lowercase: bool = False,
 ) -> Fit:
     """Fit a family of distributions by maximum likelihood.
 
@@ -52,6 +53,8 @@ def fit(
         cannot be fitted gets NaN, `converged` False and a `message`.
     alphabet : str or list, optional
         For "categorical": "dna", "protein", the letters, or a list of all the labels.
+    mask_lowercase : bool
+        For "categorical": leave lower-case letters out.
 
     Returns
     -------
@@ -73,6 +76,8 @@ def fit(
         kind = FAMILIES[_checks.one_of("family", family, sorted(FAMILIES))]
     if isinstance(data, np.ndarray):
         _checks.fits_in_memory("data", data.size)
+    if mask_lowercase is not False and _checks.flag("mask_lowercase", mask_lowercase):
+        data = _masked(data, family, alphabet)
     sizes = None if exposure is None and trials is None else kind.choose_sizes(exposure, trials)
     model = kind(kind.read(data, weights, sizes, axis, alphabet))
     held = {} if fixed is None else _fixed(model, fixed)
@@ -92,6 +97,14 @@ def fit(
         warnings.warn(f"the fit did not converge: {model.failure(0)}", RuntimeWarning, 2)
         solution = _only_maxima(solution)
     return Fit(model, solution, held)
+
+
+def _masked(data: Any, family: str, alphabet: Any) -> Any:
+    from randcore import sequences
+
+    if family != "categorical":
+        raise ValueError(f"mask_lowercase is for the family 'categorical', not {family!r}")
+    return sequences.encode(data, alphabet, mask_lowercase=True, argument="data")
 
 
 def _fixed(model: Family, fixed: Any) -> Fixed:

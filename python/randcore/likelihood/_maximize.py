@@ -27,7 +27,7 @@ def maximize_likelihood(
     *,
     fixed: Mapping[str, ArrayLike] | None = None,
     n_observations: int | None = None,
-    restarts: int = 20,
+    n_restarts: int = 20,
     rng: "RngLike" = 0,
 ) -> Fit:
     """Maximise a log-likelihood, and check that the result is a maximum.
@@ -50,7 +50,7 @@ def maximize_likelihood(
         Parameters to hold at given values, as for the nested fit of a likelihood-ratio test.
     n_observations : int, optional
         The sample size, for `bic`. By default it is the number of terms, or else not known.
-    restarts : int
+    n_restarts : int
         The most further climbs, from random points around `start`. They stop as soon as three
         climbs have reached the same highest maximum.
     rng : optional
@@ -74,7 +74,7 @@ def maximize_likelihood(
     from randcore.random import as_generator
 
     _checks.function("log_likelihood", log_likelihood)
-    restarts, generator = _checks.integer("restarts", restarts, 0), as_generator(rng)
+    n_restarts, generator = _checks.integer("n_restarts", n_restarts, 0), as_generator(rng)
     model, point, held = _model(log_likelihood, start, bounds, fixed)
     with np.errstate(all="ignore"):
         _try_start(model, point)
@@ -82,7 +82,7 @@ def maximize_likelihood(
             model.count = float(_checks.integer("n_observations", n_observations, 1))
         surface, origin = model.surface(point, held)
         first = examine(surface, climb(surface, origin)[0])
-        summit = _highest(surface, origin, first, restarts, generator)
+        summit = _highest(surface, origin, first, n_restarts, generator)
         free = [i for i in range(len(point)) if i not in held]
         solution = _solution(summit, point, free)
     if not solution.converged:
@@ -92,7 +92,7 @@ def maximize_likelihood(
             "cannot tell the parameters apart, or it has a kink or a cliff there"
         )
         if not first.doubtful:
-            model.reason += ". The start leads to a lower peak, which restarts=0 returns"
+            model.reason += ". The start leads to a lower peak, which n_restarts=0 returns"
         warnings.warn(f"the fit did not converge: {model.reason}", RuntimeWarning, 2)
     return Fit(model, solution, held)
 
@@ -139,10 +139,10 @@ def _try_start(model: CustomModel, point: Vector) -> None:
         model.count = float(terms.size)
 
 
-def _highest(surface: Surface, start: Vector, first: Summit, restarts: int, rng: Any) -> Summit:
+def _highest(surface: Surface, start: Vector, first: Summit, n_restarts: int, rng: Any) -> Summit:
     """Climb from around the start until enough climbs agree on `first` or a higher summit."""
     best, agreeing, chart = first, 1, Chart(surface, start)
-    for attempt in range(restarts):
+    for attempt in range(n_restarts):
         if agreeing >= _AGREEING_CLIMBS and not best.doubtful:
             break
         point, height = climb(surface, _scattered(chart, attempt, rng))

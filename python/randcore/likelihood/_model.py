@@ -66,10 +66,10 @@ class Model(ABC):
     def positions(self, name: str) -> Any:
         """Return the position of a parameter, or the positions of an array of them."""
         known = self.by_name(range(len(self.parameters)))
-        if name in known:
+        if isinstance(name, str) and name in known:
             return known[name]
         for position, parameter in enumerate(self.parameters):
-            if parameter.name == name:
+            if parameter.name == str(name):
                 return position
         raise ValueError(f"{name!r} is not one of the parameters: {', '.join(map(repr, known))}")
 

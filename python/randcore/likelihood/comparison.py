@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from randcore import _checks
 from randcore.likelihood._columns import Column, plain
 from randcore.likelihood._model import Fixed
 from randcore.likelihood.families import Family
@@ -30,7 +31,7 @@ class LikelihoodRatioTest:
         from an equal mixture of that and the one with a degree fewer.
     boundary : bool or ndarray
         Whether the nested model holds a parameter at the end of its range.
-    row_names : optional
+    index : optional
         The labels of a DataFrame's rows.
     """
 
@@ -38,14 +39,14 @@ class LikelihoodRatioTest:
     df: int
     p_value: Column
     boundary: Column
-    row_names: Any = None
+    index: Any = None
 
     def to_frame(self) -> "pd.DataFrame":
         """Return a pandas DataFrame with a row for each test."""
         import pandas as pd
 
         columns = {"statistic": self.statistic, "df": self.df, "p_value": np.ravel(self.p_value)}
-        return pd.DataFrame(columns, index=self.row_names)
+        return pd.DataFrame(columns, index=self.index)
 
     def __repr__(self) -> str:
         if np.ndim(self.p_value):
@@ -76,7 +77,7 @@ def compare(full: "Fit", nested: "Fit", boundary: bool | None) -> LikelihoodRati
             f"both fits must be to the same data, but they have {full.n_observations} and "
             f"{nested.n_observations} observations"
         )
-    at_end: Any = np.bool_(bool(boundary))
+    at_end: Any = np.bool_(_checks.flag("boundary", boundary))
     if boundary is None:
         for position in held.keys() - full._fixed.keys():
             parameter = full._model.parameters[position]

@@ -2,7 +2,14 @@
 
 from randcore.sampling._metropolis import metropolis
 from randcore.sampling.inverse import InverseSampler
-from randcore.sampling.posterior import ConvergenceWarning, Posterior
+from randcore.sampling.posterior import ConvergenceWarning, Posterior, Summary
 from randcore.sampling.rejection import RejectionSampler
 
-__all__ = ["ConvergenceWarning", "InverseSampler", "Posterior", "RejectionSampler", "metropolis"]
+__all__ = [
+    "ConvergenceWarning",
+    "InverseSampler",
+    "Posterior",
+    "RejectionSampler",
+    "Summary",
+    "metropolis",
+]

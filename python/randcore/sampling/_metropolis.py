@@ -98,7 +98,9 @@ def metropolis(
     box = read_bounds(bounds, layout)
     streams = jobs.Streams(rng)
     layout, move = _read_proposal(proposal, layout, starts[0], streams)
-    target = Target(log_density, vectorized, layout, box, unfold=move is None)
+    target = Target(
+        log_density, _checks.flag("vectorized", vectorized), layout, box, unfold=move is None
+    )
 
     with target.running():
         count = _chain_count(chains, len(starts), target)

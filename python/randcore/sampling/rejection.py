@@ -55,6 +55,7 @@ class RejectionSampler:
         *,
         vectorized: bool | None = None,
     ) -> None:
+        vectorized = None if vectorized is None else _checks.flag("vectorized", vectorized)
         self._log_density = AnyFunction("log_density", log_density, vectorized)
         self._proposal = _Proposal(proposal)
         self._given = log_bound is not None

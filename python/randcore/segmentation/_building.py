@@ -1,7 +1,7 @@
 """Building a `Segmentation` from changes that are already chosen."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -59,7 +59,11 @@ def from_change_points(
             f"data is of type {type(data).__name__}, but must come from as_observations"
         )
     for name, lists in (("change_points", change_points), ("states", states)):
-        if lists is not None and len(lists) != len(data):
+        if lists is None and name == "states":
+            continue
+        if not isinstance(lists, Sized):
+            raise TypeError(f"{name} is {lists!r:.60}, but must hold a list for each series")
+        if len(lists) != len(data):
             raise ValueError(f"{name} has {len(lists)} lists, but data has {len(data)} series")
     fits, labels = [], []
     for index, series in enumerate(data):

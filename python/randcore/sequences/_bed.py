@@ -128,7 +128,7 @@ def _names(columns: Columns, fields: str | Sequence[str] | None) -> NDArray[Any]
     if fields is None:
         defaults = ["motif"] if "motif" in columns else ["state", _first(columns, _ESTIMATES)]
         fields = [field for field in defaults if field in columns]
-    fields = [fields] if isinstance(fields, str) else fields
+    fields = [fields] if isinstance(fields, str) or not np.iterable(fields) else fields
     labels = [_label(field, columns[_checks.one_of("name", field, columns)]) for field in fields]
     if len(labels) > 1:
         return np.array(list(map(",".join, zip(*labels, strict=True))), object)

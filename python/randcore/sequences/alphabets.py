@@ -109,7 +109,10 @@ def infer_alphabet(texts: str | Sequence[str]) -> Alphabet:
     >>> [infer_alphabet(text).name for text in ("acgtNNacgu", "MKVLAW", "HTTH", "0010", "abba")]
     ['dna', 'protein', 'HT', '01', 'AB']
     """
-    by_byte = _core.sequences.count_bytes([texts] if isinstance(texts, str) else texts)
+    try:
+        by_byte = _core.sequences.count_bytes([texts] if isinstance(texts, str) else texts)
+    except TypeError:
+        raise TypeError(f"texts is {texts!r:.60}, but must be a str or a list of them") from None
     counts: dict[str, int] = {}
     for byte in by_byte[:128].nonzero()[0].tolist():
         symbol = chr(byte).upper()

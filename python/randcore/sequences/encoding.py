@@ -7,7 +7,7 @@ from typing import NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore import _core
+from randcore import _checks, _core
 from randcore.sequences.alphabets import (
     DNA,
     NUCLEOTIDES,
@@ -101,6 +101,7 @@ def encode(
     >>> encoded.names, encoded.offsets.tolist(), encoded.alphabet.name
     (('first', 'second'), [0, 4, 8], 'dna')
     """
+    mask_lowercase = _checks.flag("mask_lowercase", mask_lowercase)
     chosen = None if alphabet is None else as_alphabet(alphabet)
     if isinstance(sequences, EncodedSequences):
         if chosen not in (None, sequences.alphabet) or mask_lowercase:

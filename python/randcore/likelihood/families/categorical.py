@@ -127,7 +127,7 @@ def _is_text(data: Any, alphabet: Any) -> bool:
 
     if isinstance(data, list | tuple) and data and isinstance(data[0], str):
         return isinstance(alphabet, str)
-    return sequences.is_sequences(data)
+    return isinstance(data, sequences.EncodedSequences) or sequences.is_sequences(data)
 
 
 def _encode_letters(
@@ -158,7 +158,10 @@ def _encode_labels(
         seen, places = distinct.tolist(), np.searchsorted(distinct, labels)
     else:
         order: dict[Any, int] = {}
-        numbers = [order.setdefault(label, len(order)) for label in labels.ravel().tolist()]
+        try:
+            numbers = [order.setdefault(label, len(order)) for label in labels.ravel().tolist()]
+        except TypeError as error:
+            raise TypeError(f"data must be labels, in rows of one length: {error}") from None
         seen, places = list(order), np.reshape(numbers, labels.shape)
     present = [
         plain(label) for label in seen if label is not None and plain(label == label) is True
@@ -175,6 +178,8 @@ def _categories(present: list[Any], alphabet: Any) -> list[Any]:
 
     if alphabet is None:
         return sorted(present, key=lambda label: (isinstance(label, str), label))
+    if not np.iterable(alphabet):
+        raise TypeError(f"alphabet is {alphabet!r}, but must be letters or a list of labels")
     listed = list(
         sequences.as_alphabet(alphabet).letters if isinstance(alphabet, str) else alphabet
     )
