@@ -82,7 +82,7 @@ def real_sets(folder):
 
 
 def planted(count, length, width, changes, seed, share=1.0):
-    """Random DNA, with a changed copy of one word in a share of the sequences; and the word."""
+    """Return random DNA, with a changed copy of one word in a share of it, and the word."""
     rng = np.random.default_rng(seed)
     codes, word = rng.integers(4, size=(count, length)), rng.integers(4, size=width)
     for row in codes[: round(share * count)]:
