@@ -39,11 +39,27 @@ else()
   endif()
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
+file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS cpp/*.cpp)
 file(GLOB_RECURSE vector_sources CONFIGURE_DEPENDS cpp/*.simd.cpp)
-list(REMOVE_ITEM sources ${vector_sources})
-pybind11_add_module(_core NO_EXTRAS ${sources})
+file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
+list(REMOVE_ITEM common_sources ${vector_sources} ${binding_sources})
+
+# Most of a small file's compile time goes on pybind11, xsimd and the standard library. So the
+# bindings are compiled as one file, and the kernels share precompiled headers.
+pybind11_add_module(_core NO_EXTRAS ${binding_sources})
+set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
+                                     $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O2>)
 install(TARGETS _core LIBRARY DESTINATION randcore)
+
+function(add_kernels name)
+  add_library(${name} OBJECT ${ARGN})
+  target_precompile_headers(${name} PRIVATE <algorithm> <array> <cmath> <numeric> <span> <vector>)
+  target_link_libraries(_core PRIVATE "$<FILTER:$<TARGET_OBJECTS:${name}>,EXCLUDE,[.][gp]ch$>")
+  add_dependencies(_core ${name})
+endfunction()
+
+add_kernels(common ${common_sources})
 
 include(CheckCXXSourceCompiles)
 check_cxx_source_compiles("
@@ -59,10 +75,9 @@ endif()
 # Each *.simd.cpp is compiled once for each instruction set. The linker keeps the first copy of an
 # inline function that it meets, so the sets are linked after the common code, narrowest first.
 foreach(set IN LISTS instruction_sets)
-  add_library(${set} OBJECT ${vector_sources})
+  add_kernels(${set} ${vector_sources})
+  target_precompile_headers(${set} PRIVATE <xsimd/xsimd.hpp>)
   string(TOUPPER ${set} name)
   target_compile_definitions(${set} PRIVATE RANDCORE_TARGET_${name})
   target_compile_options(${set} PRIVATE ${${set}_flags})
-  target_link_libraries(_core PRIVATE $<TARGET_OBJECTS:${set}>)
-  add_dependencies(_core ${set})
 endforeach()

@@ -1,4 +1,5 @@
 // What the binding files share: each area's entry point, and NumPy arrays seen as spans.
+// The files are compiled as one, so their own names must differ too.
 #pragma once
 
 #include <pybind11/numpy.h>
@@ -28,6 +29,7 @@ void register_simulate(py::module_ module);
 // written to needs py::arg().noconvert(), or a copy of it may be filled instead.
 template <class T>
 using Array = py::array_t<T, py::array::c_style | int{py::detail::npy_api::NPY_ARRAY_ALIGNED_}>;
+using Doubles = Array<double>;
 
 // Whether an object is such an array as it stands.
 template <class T>

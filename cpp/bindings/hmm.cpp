@@ -11,8 +11,6 @@
 namespace randcore::bindings {
 namespace {
 
-using Doubles = Array<double>;
-
 // Views of arrays, which `owners` keeps alive.
 template <class View>
 struct Held {
@@ -49,7 +47,7 @@ void register_emissions(py::module_& module) {
   });
 }
 
-void register_draws(py::module_& module) {
+void register_simulation(py::module_& module) {
   module.def("sample_path", [](const Doubles& start, const Doubles& transitions,
                                random::Engine& engine, py::ssize_t length) {
     Array<std::int16_t> path(length);
@@ -72,7 +70,7 @@ void register_draws(py::module_& module) {
 
 void register_hmm(py::module_ module) {
   register_emissions(module);
-  register_draws(module);
+  register_simulation(module);
   py::class_<HeldProblem>(module, "Problem")
       .def(py::init([](const Doubles& start, const Doubles& transitions,
                        const HeldEmissions& emissions, const Array<std::int64_t>& bounds) {

@@ -16,7 +16,6 @@ namespace randcore::bindings {
 namespace {
 
 using namespace randcore::random;
-using Doubles = const Array<double>&;
 using Indices = std::span<std::int64_t>;
 
 // The layout of NumPy's bitgen_t, through which its own methods draw.
@@ -83,25 +82,25 @@ py::object sample(const Table& table, py::handle source, py::handle out) {
 }
 
 void register_tables(py::module_& module) {
-  def_fast(module, "extent", [](Doubles values) -> py::object {
+  def_fast(module, "extent", [](const Doubles& values) -> py::object {
     const auto [least, greatest, sum] = extent(view(values));
     return py::make_tuple(least, greatest, sum);
   });
   module.def("probabilities",
-             [](Doubles weights) { return to_array(probabilities(view(weights))); });
+             [](const Doubles& weights) { return to_array(probabilities(view(weights))); });
   py::class_<AliasTable>(module, "AliasTable")
-      .def(py::init([](Doubles weights) {
+      .def(py::init([](const Doubles& weights) {
         return without_gil([&] { return AliasTable(probabilities(view(weights))); });
       }))
       .def("sample", &sample<AliasTable>);
   py::class_<InverseTable>(module, "InverseTable")
-      .def(py::init([](Doubles weights, std::size_t draws) {
+      .def(py::init([](const Doubles& weights, std::size_t draws) {
              return without_gil(
                  [&] { return InverseTable(cumulative_probabilities(view(weights)), draws); });
            }),
            py::arg("weights"), py::arg("draws") = SIZE_MAX)
       .def("sample", &sample<InverseTable>)
-      .def("quantiles", [](const InverseTable& table, Doubles levels) {
+      .def("quantiles", [](const InverseTable& table, const Doubles& levels) {
         Array<std::int64_t> indices(levels.size());
         const Indices out = mutable_view(indices);
         without_gil([&] { table.quantiles(view(levels), out); });

@@ -17,7 +17,6 @@ namespace {
 
 using namespace randcore::sampling;
 using random::Engine;
-using Doubles = Array<double>;
 
 void require(bool condition) {
   if (!condition) throw std::invalid_argument("the arrays' shapes do not match");

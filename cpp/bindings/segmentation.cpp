@@ -70,7 +70,7 @@ Array<double> letter_counts(const Array<std::uint8_t>& codes, const Array<std::i
   return counts;
 }
 
-Array<double> moments(const Array<double>& values, const Array<std::int64_t>& bounds) {
+Array<double> segment_moments(const Array<double>& values, const Array<std::int64_t>& bounds) {
   auto rows = row_for_each_segment(bounds, 4);
   const auto out = mutable_view(rows);
   run<Summaries>([&](auto kernel) { kernel.moments(view(values), view(bounds), out); });
@@ -98,7 +98,7 @@ void register_segmentation(py::module_ module) {
   module.def("normal", &hold<Normal, double, double, double>);
   module.def("poisson", &hold<Poisson, double, double>);
   module.def("letter_counts", &letter_counts);
-  module.def("moments", &moments);
+  module.def("moments", &segment_moments);
   module.def("median_distances", &median_distances);
 }
 
