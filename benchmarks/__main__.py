@@ -12,7 +12,7 @@ import randcore as rc
 
 AREAS = sorted(
     {module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])}
-    - {"__main__", "harness"}
+    - {"__main__", "chart", "harness"}
 )
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")

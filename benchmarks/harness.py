@@ -1,10 +1,12 @@
 """Side-by-side timing, peak memory and Markdown tables for every benchmark."""
 
+import ctypes
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from timeit import Timer
 
 
@@ -41,6 +43,19 @@ def peak_megabytes(code: str) -> float:
     report = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     output = subprocess.check_output([sys.executable, "-c", f"{code}\n{report}"], text=True)
     return int(output.split()[-1]) * 1024 / 1e6
+
+
+def added_megabytes(call: Callable[[], object]) -> float:
+    """Return how far a call raises this process's resident memory (Linux with glibc only)."""
+
+    def peak() -> int:
+        return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")  # This resets the peak.
+    before = peak()
+    call()
+    return (peak() - before) * 1024 / 1e6
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,0 +1,59 @@
+"""Every public call beside its fastest peer and its plain-Python twin, with the worst ratio first.
+
+The inputs are unlike those of the other benchmarks, on which the kernels were tuned.
+"""
+
+import contextlib
+import logging
+import os
+import tempfile
+import warnings
+
+from benchmarks.harness import added_megabytes, print_table, race
+from benchmarks.surface import draws, inference, sequences
+from benchmarks.surface.case import OURS, PLAIN, Case
+
+CASES = [*draws.cases, *sequences.cases, *inference.cases]
+HEADER = ["call", "n", "ms", "fastest peer", "ratio", "small n", "ratio"]
+HEADER += ["plain Python", "ms at 10 n", "MB at 10 n"]
+
+
+def compare(
+    case: Case, n: int, plain: bool
+) -> tuple[float, str | None, float | None, float | None]:
+    """Return our seconds, the fastest peer with its ratio to them, and the reference's ratio."""
+    calls = {name: call for name, call in case.contenders(n) if plain or name != PLAIN}
+    times = race(calls, rounds=3)
+    ours = times.pop(OURS)
+    ratios = {name: seconds / ours for name, seconds in times.items()}
+    reference = ratios.pop(PLAIN, None)
+    peer = min(ratios, key=ratios.get, default=None)
+    return ours, peer, ratios.get(peer), reference
+
+
+def measure(case: Case) -> list[object]:
+    *_, small_ratio, reference = compare(case, case.small, plain=True)
+    seconds, peer, ratio, _ = compare(case, case.usual, plain=False)
+    _, call = next(case.contenders(10 * case.usual))
+    large = added_megabytes(call), 1e3 * race({OURS: call}, rounds=1)[OURS]
+    usual = [f"{case.usual:,}", 1e3 * seconds, peer, ratio]
+    return [case.title, *usual, f"{case.small:,}", small_ratio, reference, *reversed(large)]
+
+
+def worst_ratio(row: list[object]) -> float:
+    return min(row[4], row[6]) if row[4] else float("inf")
+
+
+def main(only: str = "") -> None:
+    """Time the cases whose titles contain `only`."""
+    logging.getLogger("hmmlearn").setLevel(logging.ERROR)
+    os.environ["TQDM_DISABLE"] = "1"
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        rows = [measure(case) for case in CASES if only in case.title]
+    print_table(
+        "One thread; a ratio is the other's time over ours", HEADER, sorted(rows, key=worst_ratio)
+    )
