@@ -13,8 +13,8 @@ from randcore.hmm._parameters import MOST_STATES, Floats
 from randcore.hmm._search import Search
 from randcore.hmm.model import HMM
 from randcore.random import RngLike
-from randcore.segmentation import Observations, _likelihoods, as_observations
-from randcore.segmentation._inputs import check_length
+from randcore.segmentation import Observations, as_observations, likelihoods
+from randcore.segmentation.inputs import check_length
 from randcore.sequences import Alphabet, is_sequences
 
 KINDS = ("categorical", "normal", "poisson")
@@ -106,7 +106,7 @@ def fit_hmm(
     else:
         choices = _agree(initial, n_states, emission, alphabet)
         data = initial.emissions._read(sequences, mask_lowercase)
-    totals = _likelihoods.tally(data, data.offsets[[0, -1]])[0]
+    totals = likelihoods.tally(data, data.offsets[[0, -1]])[0]
     observed = int(totals.sum() if data.labels else totals[0])
     if max(choices) > observed:
         raise ValueError(
@@ -188,7 +188,7 @@ def _read(sequences: Any, emission: str | None, alphabet: Any, mask: bool) -> Ob
         raise ValueError("alphabet is for text, but sequences is numbers or labels")
     if not data.labels or data.alphabet is not None:
         return data
-    counts = _likelihoods.tally(data, data.offsets[[0, -1]])[0]
+    counts = likelihoods.tally(data, data.offsets[[0, -1]])[0]
     seen = [label for label, count in zip(data.labels, counts, strict=True) if count]
     if len(seen) > _FEW_LABELS and 2 * len(seen) > counts.sum():
         raise ValueError(

@@ -18,7 +18,7 @@ from randcore.hmm._parameters import Floats
 from randcore.hmm.emissions import Categorical, Emissions, Normal, Poisson
 from randcore.hmm.model import HMM
 from randcore.random import Generator
-from randcore.segmentation import Observations, _likelihoods
+from randcore.segmentation import Observations, likelihoods
 
 _WIDEST = 100_000
 _FEWEST_WINDOWS_A_STATE = 8
@@ -89,7 +89,7 @@ def _windows(data: Observations, width: int, generator: Generator) -> Windows:
     else:
         starts = width * np.unique(generator.integers(size // width, size=_MOST_WINDOWS))
     bounds = np.column_stack([starts, np.minimum(starts + width, size)]).ravel()
-    tallies = _likelihoods.tally(data, bounds)[::2]
+    tallies = likelihoods.tally(data, bounds)[::2]
     weights = tallies.sum(axis=1) if data.labels else tallies[:, 0]
     tallies, weights = tallies[weights > 0], weights[weights > 0]
     if data.labels:

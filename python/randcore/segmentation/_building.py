@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks
-from randcore.segmentation import _likelihoods, _noise
+from randcore.segmentation import _noise, likelihoods
 from randcore.segmentation.observations import Integers, Observations, Present
 from randcore.segmentation.result import Segmentation, as_table
 
@@ -94,21 +94,21 @@ def build(
     data, outliers = _remove_outliers(data, _joined(data, [fit.outliers for fit in fits]), names)
     bounds = _bounds(data, _joined(data, [fit.changes for fit in fits]))
     series, starts, ends = data.locate(bounds[:-1], bounds[1:])
-    tallies = _likelihoods.tally(data, bounds)
+    tallies = likelihoods.tally(data, bounds)
     columns = {"sequence": names[series], "start": starts, "end": ends}
     if states is not None:
         columns["state"] = states
 
     sigma = np.array([fit.sigma for fit in fits])[series]
-    apart = _likelihoods.log_likelihoods(data.model, tallies, sigma)
-    gains = _likelihoods.gains(data.model, tallies, sigma)
+    apart = likelihoods.log_likelihoods(data.model, tallies, sigma)
+    gains = likelihoods.gains(data.model, tallies, sigma)
     return Segmentation(
         model=data.model,
         names=data.names,
-        segments=as_table(columns | _likelihoods.estimates(data, tallies)),
+        segments=as_table(columns | likelihoods.estimates(data, tallies)),
         change_points=np.concatenate([fit.changes for fit in fits]),
         gains=np.maximum(gains[series[1:] == series[:-1]], 0),
-        log_likelihood=float(apart.sum()) + _likelihoods.shared_term(data.model, data.values),
+        log_likelihood=float(apart.sum()) + likelihoods.shared_term(data.model, data.values),
         penalty=_shared([fit.penalty for fit in fits]),
         sigma=_shared([fit.sigma for fit in fits]),
         inflation=_shared([fit.inflation for fit in fits]),
@@ -158,5 +158,5 @@ def _overview(data: Observations) -> dict[str, NDArray[Any]]:
         width = 1 if size <= 5 * _WINDOWS else max(size // _WINDOWS, 25)
     bounds = _bounds(data, np.arange(width, size, width))
     series, starts, ends = data.locate(bounds[:-1], bounds[1:])
-    columns = _likelihoods.estimates(data, _likelihoods.tally(data, bounds))
+    columns = likelihoods.estimates(data, likelihoods.tally(data, bounds))
     return {"series": series, "start": starts, "end": ends, "width": np.array(width)} | columns

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from randcore import _core
-from randcore.segmentation import _likelihoods, _memory, _noise, _search, _spectrum
+from randcore.segmentation import _memory, _noise, _search, _spectrum, likelihoods
 from randcore.segmentation._building import Fit
 from randcore.segmentation._search import Problem
 from randcore.segmentation.observations import Floats, Integers
@@ -54,7 +54,7 @@ class _Trial:
         """Return the log-likelihood that the weakest change adds."""
         tallies = self.moments().T
         sigma = np.full(len(tallies), self.problem.sigma)
-        return float(_likelihoods.gains(self.problem.model, tallies, sigma).min())
+        return float(likelihoods.gains(self.problem.model, tallies, sigma).min())
 
     def residuals(self) -> tuple[Floats, float]:
         """Return the residuals, and their spread as a multiple of what the model expects."""

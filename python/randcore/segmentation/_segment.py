@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from randcore import _checks, jobs
 from randcore.segmentation import _defaults, _noise, _search
 from randcore.segmentation._building import NOWHERE, Fit, build
-from randcore.segmentation._inputs import as_observations, check_length
 from randcore.segmentation._search import Problem
+from randcore.segmentation.inputs import as_observations, check_length
 from randcore.segmentation.observations import Floats, Observations, Present
 from randcore.segmentation.result import Segmentation
 from randcore.sequences import Alphabet
