@@ -147,7 +147,7 @@ def test_a_quantile_function_may_use_the_generator():
         ({"pdf": lambda x: np.where(abs(x - 1) < 0.1, np.nan, bell(x))}, "returned nan at x=1"),
         ({"pdf": lambda x: 0 * x}, "zero or not finite at all"),
         ({"pdf": lambda x: np.ones(3)}, r"shape \(3,\) at x="),
-        ({"pdf": bell, "support": (2, 1)}, "low must be below high"),
+        ({"pdf": bell, "support": (2, 1)}, "with low below high"),
         ({"pdf": bell, "support": (0, 1), "points": [3]}, "within the support"),
         ({"pdf": bell, "support": (1, 1 + 1e-13)}, "too few doubles"),
         ({"pdf": stats.norm.logpdf}, "not its logarithm"),
