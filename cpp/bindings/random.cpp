@@ -27,14 +27,20 @@ struct NumpyBitGenerator {
   std::uint64_t (*next_raw)(void*);
 };
 
+template <class Kind>
+NumpyBitGenerator as_bit_generator(Kind* engine) {
+  return {engine, [](void* self) { return static_cast<Kind*>(self)->long_word(); },
+          [](void* self) { return static_cast<Kind*>(self)->word(); },
+          [](void* self) { return static_cast<Kind*>(self)->uniform(); },
+          [](void* self) { return static_cast<Kind*>(self)->raw(); }};
+}
+
 // Points NumPy's capsule at the engine, and returns the source for our own draws.
 py::capsule attach(const py::object& owner, const py::capsule& capsule, const py::object& lock) {
   auto& engine = owner.cast<Engine&>();
-  *capsule.get_pointer<NumpyBitGenerator>() = {
-      &engine, [](void* self) { return static_cast<Engine*>(self)->long_word(); },
-      [](void* self) { return static_cast<Engine*>(self)->word(); },
-      [](void* self) { return static_cast<Engine*>(self)->uniform(); },
-      [](void* self) { return static_cast<Engine*>(self)->raw(); }};
+  auto* const twister = dynamic_cast<Mt19937*>(&engine);  // It then needs no virtual calls.
+  *capsule.get_pointer<NumpyBitGenerator>() =
+      twister != nullptr ? as_bit_generator(twister) : as_bit_generator(&engine);
   return {new Source{engine, owner, lock.attr("acquire"), lock.attr("release")}, Source::kName,
           [](void* source) { delete static_cast<Source*>(source); }};
 }

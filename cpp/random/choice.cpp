@@ -12,10 +12,11 @@
 namespace randcore::random {
 
 void choose_distinct(Engine& engine, std::int64_t n, std::span<std::int64_t> indices) {
+  // The first places of the array that is shuffled are `indices` itself.
+  std::iota(indices.begin(), indices.end(), std::int64_t{0});
   with_pool(n, indices.size(), [&](auto& pool) {
     shuffle_places(engine, n, indices.size(), [&](std::size_t i, std::size_t j) {
-      const std::int64_t displaced = pool[static_cast<std::int64_t>(i)];
-      indices[i] = std::exchange(pool[static_cast<std::int64_t>(j)], displaced);
+      std::swap(indices[i], j < indices.size() ? indices[j] : pool[static_cast<std::int64_t>(j)]);
     });
   });
 }

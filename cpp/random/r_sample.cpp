@@ -200,7 +200,7 @@ void r_sample(Mt19937& engine, std::int64_t n, bool replace, std::span<std::int6
   } else if (n > 10'000'000 && 2 * size <= n) {
     draw_until_distinct(engine, n, indices);
   } else {
-    with_pool(n, indices.size(), [&](auto& pool) { draw_from_pool(engine, pool, n, indices); });
+    with_pool(n, 2 * indices.size(), [&](auto& pool) { draw_from_pool(engine, pool, n, indices); });
   }
 }
 

@@ -33,11 +33,11 @@ class SparseArray {
   std::vector<Slot> slots_;
 };
 
-// Calls use(pool) with an array 0, 1, ..., n - 1, of the kind that is cheaper for `draws` swaps.
+// Calls use(pool) with an array 0, 1, ..., n - 1, of the kind that is cheaper for `touched` places.
 template <class Use>
-void with_pool(std::int64_t n, std::size_t draws, const Use& use) {
-  if (static_cast<std::size_t>(n) / 32 > draws) {
-    SparseArray pool(2 * draws);
+void with_pool(std::int64_t n, std::size_t touched, const Use& use) {
+  if (static_cast<std::size_t>(n) / 16 > touched) {
+    SparseArray pool(touched);
     return use(pool);
   }
   std::vector<std::int64_t> pool(n);

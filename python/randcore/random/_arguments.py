@@ -9,21 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from randcore import _checks, _core
+from randcore._checks import shape_of
 
 Doubles: TypeAlias = NDArray[np.float64]
 Shape: TypeAlias = tuple[int, ...]
 
 _PICKED_AT_ONCE = 8192
-_PLAIN_SIZES = (int, np.int64)
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
-
-
-def shape_of(size: Any) -> Shape:
-    """Return the shape that a `size` argument asks for."""
-    if type(size) in _PLAIN_SIZES and size >= 0:
-        return (int(size),)
-    lengths = size if type(size) is tuple or np.iterable(size) else (size,)
-    return tuple([_checks.integer("size", length, low=0) for length in lengths])
 
 
 def output(size: Any, dtype: DTypeLike = np.float64) -> NDArray[Any] | None:
@@ -32,7 +24,7 @@ def output(size: Any, dtype: DTypeLike = np.float64) -> NDArray[Any] | None:
         return None
     try:
         return np.empty(size, dtype)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, MemoryError):
         return np.empty(shape_of(size), dtype)  # The same mistake, in words that name `size`.
 
 
@@ -42,7 +34,7 @@ def float_output(size: Any, dtype: DTypeLike, out: Any) -> NDArray[Any]:
     if dtype not in _FLOATS:
         raise TypeError(f"dtype is {dtype}, but must be float64 or float32")
     if out is None:
-        return np.empty(() if size is None else shape_of(size), dtype)
+        return np.empty(shape_of(size), dtype)
     if not isinstance(out, np.ndarray) or out.dtype != dtype:
         found = getattr(out, "dtype", type(out).__name__)
         raise TypeError(f"out is {found}, but must be an array of {dtype}, to match dtype")

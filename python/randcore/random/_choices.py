@@ -37,7 +37,7 @@ class ChoiceMethods(Methods):
         the items come in the order of drawing, which is random whatever `shuffle` says.
         """
         items, count = _population(a, axis)
-        shape = None if size is None else _arguments.shape_of(size)
+        shape = None if size is None else _checks.shape_of(size)
         draws = 1 if shape is None else math.prod(shape)
         if p is not None:
             p = _probabilities(p, count)

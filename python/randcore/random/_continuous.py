@@ -75,7 +75,8 @@ class ContinuousMethods(Methods):
         """Draw `-ln U`. Both of NumPy's names for `method` are accepted, and give the same."""
         if dtype is float64 and out is None and method == "zig":
             return _kernels.exponential(self._source, 1.0, output(size))
-        _checks.one_of("method", method, ("zig", "inv"))
+        if method != "zig":
+            _checks.one_of("method", method, ("zig", "inv"))
         return self._fill(_kernels.exponential, (1.0,), size, dtype, out)
 
     @typed_as(NumPy.exponential)
@@ -145,5 +146,7 @@ class ContinuousMethods(Methods):
         out: Any,
     ) -> Any:
         """Draw for a method that takes `dtype` and `out`, and no parameters."""
+        if dtype is float32 and out is None and size is not None:
+            return kernel(self._source, *constants, output(size, float32))
         values = kernel(self._source, *constants, _arguments.float_output(size, dtype, out))
         return values.item() if size is None and out is None else values

@@ -66,7 +66,7 @@ class CountMethods(Methods):
                 f"pvals sums to {others} without its last entry, but must sum to 1: divide it by "
                 "its sum, as float64"
             )
-        rows = () if size is None else _arguments.shape_of(size)
+        rows = _checks.shape_of(size)
         if type(n) not in PLAIN_INTEGER or not 0 <= n <= 10**15 or chances.ndim > 1:
             n = _trials(n)
             rows = _arguments.common_shape(

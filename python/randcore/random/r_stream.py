@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks, _core
 from randcore.random import _arguments
+from randcore.random._base import PLAIN
 from randcore.random.engine import LARGEST_EXPONENTIAL, LARGEST_NORMAL
 from randcore.random.mt19937 import MT19937
 
@@ -45,6 +46,8 @@ class RStream:
     def runif(self, n: Any, min: ArrayLike = 0.0, max: ArrayLike = 1.0) -> NDArray[np.float64]:
         """Draw `n` uniforms between `min` and `max`."""
         count = _count(n)
+        if type(min) in PLAIN and type(max) in PLAIN and -1e300 < min < max < 1e300:
+            return self._draw(_kernels.unit_doubles, count, float(min), float(max) - float(min))
         low, high = _recycled("min", min, count)[0], _recycled("max", max, count)[0]
         _arguments.interval("min", low, "max", high)
         return self._draw(_kernels.unit_doubles, count, low, high - low)
@@ -52,6 +55,8 @@ class RStream:
     def rnorm(self, n: Any, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> NDArray[np.float64]:
         """Draw `n` normals."""
         count = _count(n)
+        if type(mean) in PLAIN and type(sd) in PLAIN and -1e300 < mean < 1e300 and 0 < sd < 1e300:
+            return self._draw(_kernels.r_normal, count, float(mean), float(sd))
         means, largest_mean = _recycled("mean", mean, count)
         sds, largest_sd = _recycled("sd", sd, count, signed=False)
         _arguments.within_range("mean and sd", largest_mean + LARGEST_NORMAL * largest_sd)
@@ -60,6 +65,8 @@ class RStream:
     def rexp(self, n: Any, rate: ArrayLike = 1.0) -> NDArray[np.float64]:
         """Draw `n` exponentials with mean `1 / rate`."""
         count = _count(n)
+        if type(rate) in PLAIN and 1e-300 < rate < 1e300:
+            return self._draw(_kernels.r_exponential, count, 0.0, 1 / float(rate))
         rates = _checks.floats("rate", rate)
         _checks.require("rate", rates, rates > 0, "positive")
         _arguments.within_range("rate", LARGEST_EXPONENTIAL / float(rates.min(initial=1)))
@@ -95,20 +102,18 @@ class RStream:
         return "<randcore.RStream>"
 
     def _draw(
-        self, kernel: Callable[..., object], count: int, offset: Any, scale: Any
+        self, kernel: Callable[..., Any], count: int, offset: Any, scale: Any
     ) -> NDArray[np.float64]:
         """Return `offset + scale * draw`. Where the scale is 0, R draws nothing."""
-        varies = scale != 0
-        every = bool(varies.all())
-        drawn = np.empty(count if every else np.count_nonzero(np.broadcast_to(varies, count)))
-        kernel(self.bit_generator._source, drawn)
-        values = drawn
-        if not every:
-            values = np.zeros(count)
-            values[np.broadcast_to(varies, count)] = drawn
-        if scale.ndim or scale != 1:
+        source = self.bit_generator._source
+        if type(scale) is float or scale.all():
+            kernel(source, values := np.empty(count))
+        else:
+            varies, values = np.broadcast_to(scale != 0, count), np.zeros(count)
+            values[varies] = kernel(source, np.empty(np.count_nonzero(varies)))
+        if type(scale) is not float or scale != 1:
             values *= scale
-        if np.ndim(offset) or offset != 0:
+        if type(offset) is not float or offset != 0:
             values += offset
         return values
 
@@ -117,11 +122,13 @@ def _whole(name: str, value: Any) -> int:
     """Return a count, which in R is often a float such as 1e6, and loses any fraction."""
     if isinstance(value, float | np.floating) and math.isfinite(value):
         value = math.floor(value)
-    return _checks.integer(name, value, low=0)
+    return _checks.integer(name, value, 0, _checks.MOST_VALUES)
 
 
 def _count(n: Any) -> int:
     """Return the number of draws: `n`, or its length if it is a vector of several values."""
+    if type(n) is int and 0 <= n <= _checks.MOST_VALUES:
+        return n
     given = np.asarray(n)
     return _whole("n", given.item()) if given.size == 1 else given.size
 
@@ -138,6 +145,8 @@ def _recycled(
 
 def _population(x: Any) -> tuple[NDArray[Any] | None, int]:
     """Return the items to sample (None for 1 to n), and their number."""
+    if type(x) is int and 1 <= x <= _LARGEST_POPULATION:
+        return None, x
     items = np.atleast_1d(x)
     if items.dtype == object and np.ndim(x) == 0 and not isinstance(x, int):
         raise TypeError(f"x is a {type(x).__name__}, but must be a number, a list or an array")

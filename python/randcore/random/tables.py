@@ -34,9 +34,7 @@ class _Table:
         """Draw an array of shape `size`, or a single value, using one uniform for each."""
         generator = as_generator(rng)
         draw = partial(self._kernel.sample, generator._source)
-        return _arguments.pick(
-            self._values, None if size is None else _arguments.shape_of(size), draw
-        )
+        return _arguments.pick(self._values, None if size is None else _checks.shape_of(size), draw)
 
     def __len__(self) -> int:
         return len(self._weights)
