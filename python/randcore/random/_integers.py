@@ -112,4 +112,4 @@ def _bits(bounds: NDArray[Any]) -> NDArray[np.uint64]:
     """Return the two's complement of each bound."""
     if bounds.dtype == object:
         return np.asarray(bounds & _TWOS_COMPLEMENT, np.uint64, order="C")
-    return np.require(bounds, int64, "CA").view(np.uint64)
+    return np.require(bounds, int64, ["C", "A"]).view(np.uint64)

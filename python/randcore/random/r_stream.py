@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -46,7 +46,7 @@ class RStream:
     def runif(self, n: Any, min: ArrayLike = 0.0, max: ArrayLike = 1.0) -> NDArray[np.float64]:
         """Draw `n` uniforms between `min` and `max`."""
         count = _count(n)
-        if type(min) in PLAIN and type(max) in PLAIN and -1e300 < min < max < 1e300:
+        if _moderate(min) and _moderate(max) and min < max:
             return self._draw(_kernels.unit_doubles, count, float(min), float(max) - float(min))
         low, high = _recycled("min", min, count)[0], _recycled("max", max, count)[0]
         _arguments.interval("min", low, "max", high)
@@ -55,7 +55,7 @@ class RStream:
     def rnorm(self, n: Any, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> NDArray[np.float64]:
         """Draw `n` normals."""
         count = _count(n)
-        if type(mean) in PLAIN and type(sd) in PLAIN and -1e300 < mean < 1e300 and 0 < sd < 1e300:
+        if _moderate(mean) and _moderate(sd) and sd > 0:
             return self._draw(_kernels.r_normal, count, float(mean), float(sd))
         means, largest_mean = _recycled("mean", mean, count)
         sds, largest_sd = _recycled("sd", sd, count, signed=False)
@@ -65,7 +65,7 @@ class RStream:
     def rexp(self, n: Any, rate: ArrayLike = 1.0) -> NDArray[np.float64]:
         """Draw `n` exponentials with mean `1 / rate`."""
         count = _count(n)
-        if type(rate) in PLAIN and 1e-300 < rate < 1e300:
+        if _moderate(rate) and rate > 1e-300:
             return self._draw(_kernels.r_exponential, count, 0.0, 1 / float(rate))
         rates = _checks.floats("rate", rate)
         _checks.require("rate", rates, rates > 0, "positive")
@@ -116,6 +116,11 @@ class RStream:
         if type(offset) is not float or offset != 0:
             values += offset
         return values
+
+
+def _moderate(value: Any) -> TypeGuard[float]:
+    """Tell whether a parameter is one plain number, too small to overflow a draw."""
+    return type(value) in PLAIN and -1e300 < value < 1e300
 
 
 def _whole(name: str, value: Any) -> int:
