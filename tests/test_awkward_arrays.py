@@ -276,6 +276,18 @@ def test_layout_and_dtype_change_nothing(name):
         np.testing.assert_array_equal(array, clean, f"{label} was written to")
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("method", ["shuffle", "random", "standard_normal", "standard_exponential"])
+def test_an_array_is_filled_in_place_or_left_alone(method, layout):
+    def fill(array):
+        return getattr(rc.default_rng(1), method)(**{"x" if method == "shuffle" else "out": array})
+
+    fill(expected := REALS.copy())
+    found = outcome(fill, array := LAYOUTS[layout](REALS.copy()))
+    refused = isinstance(found, TypeError | ValueError)
+    np.testing.assert_array_equal(array, REALS if refused else expected)
+
+
 # Where nothing in gives nothing out, or changes nothing; and where items need not be numbers.
 TAKES_EMPTY = re.compile(
     r"normal|uniform|exponential|lognormal|(standard_)?gamma|beta|chisquare|poisson|(negative_)?binomial|"
