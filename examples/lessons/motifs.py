@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib import pyplot
 
 import randcore as rc
-from randcore.reference.motifs.discovery import em
+from randcore.reference.motifs import em
 
 PROMOTERS = Path(__file__).parents[1] / "pho4_promoters.fa"
 

@@ -284,3 +284,10 @@ def test_the_plot_sets_hits_against_chance():
     axes = hits.plot()
     assert [label.get_text() for label in axes.get_yticklabels()] == ["GATA", "E-box"]
     assert [bar.get_width() for bar in axes.patches] == [3, 0]
+
+
+def test_rna_has_no_minus_strand():
+    motif, rna = rc.Motif.from_sites(["UGUAAAUA"]), "CCUGUAAAUAGGCCUAUUUACAGG"
+    hits = rc.scan(motif, iter([rna]))
+    assert (hits["start"].tolist(), "RNA" in hits.describe()) == ([2], True)
+    assert rc.scan(motif, rna, alphabet="dna")["start"].tolist() == [2, 14]

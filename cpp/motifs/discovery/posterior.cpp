@@ -28,7 +28,11 @@ Placement::Placement(const Problem& problem, int width)
     : problem_(problem), width_(width), places_(problem.sequences.size()) {
   for (std::size_t sequence = 0; sequence < places_.size(); ++sequence) {
     total_places_ += places_[sequence] = problem.places(sequence, width);
-    sequences_ += places_[sequence] > 0 ? 1 : 0;
+    if (places_[sequence] > 0) {
+      ++sequences_;
+    } else if (problem.model == Model::kZoops && problem.places(sequence, problem.min_width) > 0) {
+      ++crowded_out_;
+    }
   }
   usual_sites_ = std::max({1.0, sequences_, total_places_ / kPlacesPerSite});
   const double ratio =
@@ -90,7 +94,8 @@ double Placement::weigh_any_number(double places, double rate, std::span<Hit> hi
 
 void Placement::weigh(double rate, Posterior& posterior) const {
   posterior.width = width_;
-  posterior.log_likelihood_ratio = posterior.sites = 0;
+  posterior.sites = 0;
+  posterior.log_likelihood_ratio = crowded_out_ > 0 ? crowded_out_ * std::log1p(-rate) : 0;
   for (std::size_t sequence = 0; sequence < places_.size(); ++sequence) {
     posterior.log_likelihood_ratio += weigh(sequence, rate, posterior.hits_of(sequence));
   }
@@ -105,7 +110,8 @@ bool Placement::conflict(const Hit& first, const Hit& second) const {
 double Placement::rate_given(double sites) const {
   if (problem_.model == Model::kOops) return 1;
   if (problem_.model == Model::kAnr) return (sites + kPriorSites) / (usual_sites_ + kPriorSites);
-  return (std::min(sites, sequences_) + kPriorSites) / (sequences_ + kPriorSites + 1);
+  return (std::min(sites, sequences_) + kPriorSites) /
+         (sequences_ + crowded_out_ + kPriorSites + 1);
 }
 
 double Placement::log_occam_factor(double sites, double rate) const {
@@ -116,7 +122,7 @@ double Placement::log_occam_factor(double sites, double rate) const {
     return log_gamma(sites + kPriorSites) - log_gamma(kPriorSites) + kPriorSites * std::log(decay) -
            (sites + kPriorSites) * std::log1p(decay) - sites * std::log(mean) + mean;
   }
-  const double without = std::max(0.0, sequences_ - sites);
+  const double without = std::max(0.0, sequences_ - sites) + crowded_out_;
   return std::log(kPriorSites) + log_gamma(sites + kPriorSites) + log_gamma(without + 1) -
          log_gamma(sites + without + kPriorSites + 1) - sites * std::log(rate) -
          without * std::log1p(-rate);

@@ -27,8 +27,8 @@ struct Posterior {
 };
 
 // How sites of one width are spread over the sequences. Its one parameter, the rate, is for zoops
-// the chance that a sequence has a site, with a uniform prior. For anr it is the mean of a Poisson
-// number of sites, in units of the mean of its exponential prior.
+// the chance that a sequence has a site, with a Beta prior. For anr it is the mean of a Poisson
+// number of sites, in units of the mean of its Gamma prior.
 class Placement {
  public:
   Placement(const Problem& problem, int width);
@@ -59,6 +59,9 @@ class Placement {
   std::vector<double> places_;
   double total_places_ = 0;
   double sequences_ = 0;  // Those with room for a site.
+  // Those with room only for a narrower site. Under zoops they count as having none, or a motif
+  // would gain by growing until it left them out.
+  double crowded_out_ = 0;
   double usual_sites_ = 0;
   float threshold_ = 0;
 };

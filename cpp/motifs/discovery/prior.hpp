@@ -13,18 +13,20 @@ namespace randcore::motifs::discovery {
 // ln Gamma(x) for x > 0, to 1e-8. Unlike std::lgamma it is safe on threads.
 double log_gamma(double x);
 
-// The same in place, for a whole number of blocks.
-constexpr std::size_t kGammaBlock = 8;
+// These work in place, on a whole number of blocks.
+constexpr std::size_t kPriorBlock = 8;
 template <simd::Target>
-struct LogGamma {
-  static void apply(std::span<double> values);
+struct PriorMath {
+  static void log_gammas(std::span<double> values);
+  // Turns logarithms into shares of their total, and returns the logarithm of that.
+  static double normalise(std::span<double> values);
 };
 
 // Dirichlet components that differ only in the letters that they favour. A letter's pseudocount is
 // `spread` times its background frequency, plus `focus` if the component's group holds it.
 struct Family {
   double weight = 1;  // Shared equally by the groups.
-  double spread = 1;
+  double spread = 1;  // Above zero.
   double focus = 0;
   std::vector<std::vector<int>> groups;
 };
@@ -39,21 +41,29 @@ class ColumnPrior {
                                     std::span<double> mean = {}) const;
 
  private:
-  // A pseudocount that some components give to a letter, or in all if `letter` is the alphabet's
-  // size. Components share most of these, so each is evaluated once for a column.
-  struct Term {
-    int letter;
-    double pseudocount;
-  };
   struct Component {
     double log_scale;
-    std::vector<int> terms;  // One for each letter, then the total.
+    std::size_t total;  // The index in `totals_` of the sum of its pseudocounts.
+    std::vector<int> favoured;
+  };
+  // A family's components differ from each other in a few letters, so its terms are evaluated once
+  // for a column, and each component corrects their sum.
+  struct Kin {
+    double spread;
+    double focus;
+    std::size_t row;  // Where its pseudocounts begin. With a focus, the favoured ones follow them.
+    std::vector<Component> components;
   };
 
-  int term_index(int letter, double pseudocount);
+  // The mean of the components' posterior means, each weighted by its share.
+  void average(std::span<const double> counts, double total, std::span<const double> shares,
+               std::span<double> mean) const;
 
-  std::vector<Term> terms_;
-  std::vector<Component> components_;
+  std::vector<double> frequencies_;
+  std::vector<double> pseudocounts_;
+  std::vector<double> totals_;
+  std::vector<Kin> families_;
+  std::size_t components_ = 0;
 };
 
 }  // namespace randcore::motifs::discovery

@@ -1,10 +1,13 @@
 #include "motifs/discovery/prior.hpp"
+
+#include <cmath>
+
 #include "simd/math.hpp"
 
 namespace randcore::motifs::discovery {
 
 template <simd::Target kTarget>
-void LogGamma<kTarget>::apply(std::span<double> values) {
+void PriorMath<kTarget>::log_gammas(std::span<double> values) {
   using simd::Doubles;
   constexpr double kHalfLogTwoPi = 0.9189385332046727;
   for (std::size_t index = 0; index < values.size(); index += Doubles::size) {
@@ -22,6 +25,28 @@ void LogGamma<kTarget>::apply(std::span<double> values) {
   }
 }
 
-template struct LogGamma<simd::kTarget>;
+template <simd::Target kTarget>
+double PriorMath<kTarget>::normalise(std::span<double> values) {
+  using simd::Doubles;
+  const Doubles negligible(-14.0);
+  Doubles tops = Doubles::load_unaligned(values.data());
+  for (std::size_t index = Doubles::size; index < values.size(); index += Doubles::size) {
+    tops = xsimd::max(tops, Doubles::load_unaligned(&values[index]));
+  }
+  const double top = xsimd::reduce_max(tops);
+  Doubles sums(0.0);
+  for (std::size_t index = 0; index < values.size(); index += Doubles::size) {
+    const Doubles x = xsimd::max(Doubles::load_unaligned(&values[index]) - top, negligible);
+    const Doubles share = xsimd::select(x > negligible, simd::exp(x), Doubles(0.0));
+    share.store_unaligned(&values[index]);
+    sums += share;
+  }
+  const double sum = xsimd::reduce_add(sums);
+  const double inverse = 1 / sum;
+  for (double& value : values) value *= inverse;
+  return top + std::log(sum);
+}
+
+template struct PriorMath<simd::kTarget>;
 
 }  // namespace randcore::motifs::discovery

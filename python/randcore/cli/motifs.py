@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--method", choices=METHODS, default="auto", help="of the search (default: auto)")
     add("--control", metavar="FILE", help="unrelated sequences, to learn the background from")
-    add("--single-strand", action="store_true", help="search only the given strand, as for RNA")
+    add("--single-strand", action="store_true", help="search only the given strand of DNA")
     add("--keep-repeats", action="store_true", help="let poly-A or a simple repeat be the motif")
     add(
         "--n-shuffles",
@@ -89,13 +89,14 @@ def run(arguments: argparse.Namespace) -> None:
     )
     if arguments.plot:
         _draw_logos(motifs)
-        save_plot(arguments.plot)
     if output_format == "bed":
         write_bed(_sites(motifs), arguments.output, to_genome=arguments.to_genome and records)
     elif output_format == "tsv":
         write_tsv(_sites(motifs), arguments.output)
     else:
         write_motifs(motifs, arguments.output, output_format)
+    if arguments.plot:
+        save_plot(arguments.plot)
     print(_summary(motifs), file=sys.stderr)
 
 

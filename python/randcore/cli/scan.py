@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=PSEUDOCOUNT,
         help="added to each position's counts (default: %(default)s)",
     )
-    add("--single-strand", action="store_true", help="scan only the given strand, as for RNA")
+    add("--single-strand", action="store_true", help="scan only the given strand of DNA")
     add(
         "--max-hits",
         metavar="N",
@@ -97,12 +97,13 @@ def run(arguments: argparse.Namespace) -> None:
         )
     if arguments.plot:
         hits.plot()
-        save_plot(arguments.plot)
     implied = arguments.to_genome or ".bed" in Path(arguments.output.lower()).suffixes[-2:]
     if arguments.format == "bed" or (arguments.format is None and implied):
         write_bed(hits, arguments.output, to_genome=arguments.to_genome and records)
     else:
         write_tsv(hits, arguments.output)
+    if arguments.plot:
+        save_plot(arguments.plot)
     print(hits.describe(), file=sys.stderr)
 
 

@@ -15,6 +15,7 @@ from randcore._checks import integer
 from randcore.motifs._hits import HIT, SUMMARY, Hits, Report, with_report
 from randcore.motifs._matrices import as_background, standard
 from randcore.motifs._motif import Motif, as_motifs, common_alphabet
+from randcore.motifs._rna import RNA_NOTE, is_rna
 from randcore.motifs._scanner import DEFAULT_P_VALUE, STEPS_PER_BIT, Scanner, find_matches, log_odds
 from randcore.sequences import (
     DNA,
@@ -67,11 +68,13 @@ def scan(
         By default, the letter frequencies of `sequences`, for DNA over both strands. When both
         strands are scanned, a given one is likewise averaged with its complement.
     both_strands : bool
-        For DNA, also scan the minus strand. Its hits are in forward coordinates.
+        For DNA, also scan the minus strand. Its hits are in forward coordinates. RNA, with U
+        for every T, has no minus strand.
     pseudocount : float
         Added to each position's counts, shared among the letters as in the background.
     alphabet : str, optional
-        The motifs' own. Name it only for peptides that could be taken for DNA.
+        The motifs' own. Name it only for peptides that could be taken for DNA, or as "dna" to
+        scan RNA on both strands.
     mask_lowercase : bool
         Skip lower-case letters, as in a soft-masked genome.
     max_hits : int
@@ -98,8 +101,12 @@ def scan(
     if p_value is not None:
         p_value = _number("p_value", p_value, 0, 1)
     pseudocount = _number("pseudocount", pseudocount, 1e-12, 1e12)
+    if isinstance(sequences, Iterator):
+        sequences = list(sequences)
     encoded = _encode(sequences, common_alphabet(motifs), alphabet, mask_lowercase)
     both_strands = bool(both_strands) and encoded.alphabet == DNA
+    rna = both_strands and is_rna(sequences, alphabet)
+    both_strands &= not rna
     letter_counts, windows, longest_runs = _core.motifs.take_census(
         encoded.codes, encoded.offsets, encoded.alphabet.size, widths.max()
     )
@@ -118,6 +125,8 @@ def scan(
             "lower p_value, or scan fewer motifs or sequences at a time"
         )
     notes = [*_left_out(encoded, longest_runs, widths), *_unreached(summary, scanner, p_value)]
+    if rna:
+        notes.append(RNA_NOTE)
 
     passes = len(motifs) + 1  # One recodes the letters for the kernel.
     seconds = _SECONDS_PER_WINDOW * passes * encoded.codes.size + _SECONDS_PER_HIT * expected
@@ -154,8 +163,6 @@ def _encode(
     """Encode `sequences` in the motifs' alphabet, unless they are evidently in another."""
     if named is not None and standard(as_alphabet(named)) != wanted:
         raise ValueError(f"alphabet is {named!r}, but the motifs are {wanted}")
-    if isinstance(sequences, Iterator):
-        sequences = list(sequences)
     encoded_as = partial(encode, sequences, mask_lowercase=mask_lowercase)
     if named is not None or wanted not in (DNA, PROTEIN):
         return encoded_as(wanted)

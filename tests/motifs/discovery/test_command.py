@@ -60,3 +60,10 @@ def test_the_lesson_finds_pho4(promoters, capsys):
     runpy.run_path(str(promoters.parent / "lessons" / "motifs.py"))["run"](saved.append)
     assert saved == ["pho4_motif"]
     assert "No site is likely in YBR092C." in capsys.readouterr().out
+
+
+def test_a_run_that_fails_in_writing_keeps_the_old_plot(promoters, tmp_path):
+    plot = tmp_path / "logo.png"
+    plot.write_text("old")
+    assert main(["motifs", str(promoters), "--to-genome", "--plot", str(plot)]) != 0
+    assert plot.read_bytes() == b"old"

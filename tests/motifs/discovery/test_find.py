@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import randcore as rc
-from randcore.reference.motifs import discovery as reference
+from randcore.reference import motifs as reference
 from randcore.sequences import PROTEIN
 
 WORD = "GATTCAGCCT"
@@ -160,6 +160,37 @@ def test_duplicated_sequences_add_no_evidence(make):
     assert "4,000 letters copy" in str(motif)
 
 
+@pytest.mark.parametrize(("letters", "length"), [("ACGT", 24), (PROTEIN.letters, 12)])
+def test_duplicated_reads_and_peptides_add_no_evidence(make, letters, length):
+    reads = make.random(30, length, letters)
+    again = [make.reverse(read) if letters == "ACGT" else read for read in reads[:3]]
+    motif = find(reads + again * 4, n_shuffles=19)
+    assert motif.p_value > 0.05
+    assert f"{12 * length} letters copy" in str(motif)
+
+
+def test_many_duplicates_of_one_sequence_do_not_hide_a_motif(make):
+    sequences, _ = make.plant(make.random(8, 200), WORD)
+    motif = find(sequences + sequences[:1] * 20)
+    assert (motif.consensus, motif.n_sites) == (WORD, 28)
+
+
+def test_a_motif_does_not_grow_to_leave_out_short_sequences(make):
+    sequences, _ = make.plant(make.random(15, 500), WORD)
+    motif = find(sequences + make.random(200, 12))
+    assert (motif.consensus, motif.notes) == (WORD, ())
+
+
+def test_rna_has_no_second_strand(make):
+    dna, starts = make.plant(make.random(15, 100), WORD)
+    dna[:5] = map(make.reverse, dna[:5])
+    rna = [text.replace("T", "U") for text in dna]
+    for motif in (find(iter(rna)), find(dna, alphabet="rna")):
+        assert motif.sites[["start", "strand"]].tolist() == [(at, "+") for at in starts[5:]]
+        assert "RNA" in str(motif)
+    assert find(rna, alphabet="dna").n_sites == find(rna[:1] + dna[1:]).n_sites == 15
+
+
 def test_a_long_stretch_that_most_sequences_share_is_a_motif(make):
     [stretch] = make.random(1, 60)
     assert find(make.plant(make.random(10, 300), stretch)[0]).consensus in stretch
@@ -229,7 +260,7 @@ PEPTIDE = "MKVLAWHHEDRPQYFSTNGIC"
     [
         ([], {}, "empty"),
         (["ACG", "N" * 30, DNA_PAIR[0]], {}, "too few sequences remain: 2 of 3"),
-        (DNA_PAIR, {"width": 17}, "no 17 known letters"),
+        (DNA_PAIR, {"width": 17}, "no 17 letters in a row"),
         ([*DNA_PAIR, PEPTIDE], {}, "mixes DNA .* and protein"),
         (["A" * 50] * 5, {}, "no pattern"),
         (["xx" * 9] * 2, {"alphabet": "x"}, "needs two letters"),
@@ -240,6 +271,10 @@ PEPTIDE = "MKVLAWHHEDRPQYFSTNGIC"
         (DNA_PAIR, {"width": 6.5}, "must be an integer"),
         (DNA_PAIR, {"n_motifs": 0}, "n_motifs is 0"),
         (DNA_PAIR, {"n_shuffles": -1}, "n_shuffles is -1"),
+        (DNA_PAIR, {"n_shuffles": 10**9}, "at most 100"),
+        (DNA_PAIR, {"n_motifs": 10**9}, "at most 1"),
+        (DNA_PAIR, {"width": range(6, 9)}, "a number or a pair"),
+        ([PEPTIDE] * 5, {}, "no pattern .* duplicates"),
         (DNA_PAIR, {"model": "tcm"}, "'oops', 'zoops', 'anr'"),
         (DNA_PAIR, {"method": "meme"}, "'auto', 'em', 'gibbs'"),
         (DNA_PAIR, {"control": PEPTIDE}, "not in the alphabet 'dna'"),

@@ -27,7 +27,7 @@ def plain_problem(letters, model, width):
     """A problem with a uniform background and a flat prior for columns."""
     size = letters.alphabet.size
     background = np.full(letters.codes.size, 1 / size, np.float32)
-    flat = [core.Family(1, 0, 1, [list(range(size))])]
+    flat = [core.Family(1, 1e-12, 1, [list(range(size))])]
     model = getattr(core.Model, model)
     return core.Problem(letters.text, letters.ends, background, model, width, width, flat)
 

@@ -5,9 +5,9 @@ import randcore as rc
 from randcore.motifs.discovery._significance import p_value
 
 
-@pytest.mark.parametrize("scale", [1.5, 4])
-def test_the_sequential_rule_is_uniform_on_exchangeable_scores(scale):
-    scores = np.random.RandomState(1).gumbel(0, scale, (20_000, 20)).tolist()
+@pytest.mark.parametrize(("centre", "scale"), [(0, 1.5), (0, 4), (-5, 4)])
+def test_the_sequential_rule_is_uniform_on_exchangeable_scores(centre, scale):
+    scores = np.random.RandomState(1).gumbel(centre, scale, (20_000, 20)).tolist()
     p = np.array([p_value(row[0], row[1:], 19) for row in scores])
     for level in (0.05, 0.1, 0.25, 0.5):
         assert (p <= level).mean() == pytest.approx(level, abs=3 * np.sqrt(level / p.size))
@@ -17,6 +17,18 @@ def test_the_sequential_rule_is_uniform_on_exchangeable_scores(scale):
 
 def test_further_shuffles_never_change_a_settled_p_value():
     assert p_value(100, [0, 1, 2], 19) == p_value(100, [0, 1, 2, 50, 200], 19) < 1e-20
+
+
+@pytest.mark.parametrize(
+    ("observed", "shuffled", "read"),
+    [(15, -5, 3), (15, 2, 12), (3, -12, 11)],
+    ids=["the Bayes factor vouches", "the background does not fit", "too little evidence"],
+)
+def test_three_shuffles_are_enough_only_for_a_p_value_above_the_bound(observed, shuffled, read):
+    shuffles = iter([shuffled] * 19)
+    p = p_value(observed, shuffles, 19)
+    assert 19 - len(list(shuffles)) == read
+    assert p == pytest.approx(np.exp((shuffled - observed) / 1.5) / (read + 1))
 
 
 def test_no_shuffles_give_no_p_value(promoters):

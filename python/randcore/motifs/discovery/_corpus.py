@@ -1,7 +1,9 @@
 """The sequences of one search, with its options and its background."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,8 @@ from randcore.sequences import DNA, Alphabet, EncodedSequences
 _OWN_CHAIN = 64, 10.0
 _CONTROL_CHAIN = 1024, 2.0
 _SHORTEST_COPY = 40
+# Whole sequences that agree in so many bits are duplicates; shorter ones may be bare sites.
+_DUPLICATE_BITS = 40
 
 
 def covered(positions: NDArray[Any], width: int) -> NDArray[np.int64]:
@@ -65,6 +69,18 @@ class Letters:
         starts, lengths = self.runs
         return np.bincount(self.sequence_of(starts[lengths >= width]), minlength=self.ends.size) > 0
 
+    def duplicates(self) -> NDArray[np.bool_]:
+        """Tell for each sequence whether it equals an earlier one, on either strand."""
+        shortest = _DUPLICATE_BITS / math.log2(self.alphabet.size)
+        codes, complement = self.codes.tobytes(), bytes.maketrans(b"\0\1\2\3", b"\3\2\1\0")
+        first: dict[bytes, int] = {}
+        repeated = []
+        for start, end in pairwise([0, *self.ends.tolist()]):
+            text = codes[start : end - 1]
+            key = min(text, text[::-1].translate(complement)) if self.both_strands else text
+            repeated.append(len(key) >= shortest and first.setdefault(key, start) != start)
+        return np.array(repeated)
+
     def random_windows(self, width: int, count: int, rng: Generator) -> NDArray[np.uint8]:
         """Draw `count` windows without a missing letter, one a row; none if there is no room."""
         starts, lengths = self.runs
@@ -97,19 +113,21 @@ class Corpus:
     discount_repeats: bool
 
     def without_copies(self) -> "Corpus":
-        """Mark as missing each stretch, far longer than a motif, that copies an earlier one.
+        """Mark as missing each duplicate sequence, and each long copy of an earlier stretch.
 
-        A stretch that most of the sequences share is kept.
+        A stretch that most of the distinct sequences share is kept.
         """
         letters = self.letters
+        duplicates = letters.duplicates()
+        distinct = self.without(duplicates.repeat(np.diff(letters.ends, prepend=0))).letters
         shortest = max(_SHORTEST_COPY, self.widths[1] + _SHORTEST_COPY // 2)
-        codes = letters.text.without_copies(shortest, max(2, letters.ends.size // 2))
+        codes = distinct.text.without_copies(shortest, max(2, int((~duplicates).sum()) // 2))
         if np.array_equal(codes, letters.codes):
             return self
         return replace(self, letters=replace(letters, codes=codes))
 
-    def without(self, positions: NDArray[np.int64]) -> "Corpus":
-        """Mark as missing the letters at `positions`."""
+    def without(self, positions: NDArray[Any]) -> "Corpus":
+        """Mark as missing the letters at `positions`, which are indices or a mask."""
         codes = self.letters.codes.copy()
         codes[positions] = self.letters.alphabet.missing
         return replace(self, letters=replace(self.letters, codes=codes))

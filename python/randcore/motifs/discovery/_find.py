@@ -10,6 +10,7 @@ from randcore import _checks, jobs
 from randcore._core.motifs.discovery import MAX_WIDTH
 from randcore.motifs._matrices import standard
 from randcore.motifs._motif import SITE, Motif
+from randcore.motifs._rna import RNA_NOTE, is_rna
 from randcore.motifs.discovery._alignment import Alignment
 from randcore.motifs.discovery._corpus import Corpus, Letters
 from randcore.motifs.discovery._trials import find_one
@@ -20,6 +21,8 @@ MODELS = ("oops", "zoops", "anr")
 METHODS = ("auto", "em", "gibbs")
 N_SHUFFLES = 19
 MAX_LETTERS = 100_000_000
+MAX_MOTIFS = 1000
+MAX_SHUFFLES = 100_000
 _NAMES_SHOWN = 5
 
 
@@ -53,24 +56,27 @@ def find_motifs(
         From 2 to 100; a pair includes both ends. By default, the best from 6 to 20, or from 8 to
         30 for protein.
     n_motifs : int
-        How many to find, each in what the earlier ones leave. Fewer come back if nothing is left.
+        How many to find, up to 1,000, each in what the earlier ones leave. Fewer come back if
+        nothing is left.
     model : {"zoops", "oops", "anr"}
         Each sequence has zero or one site, exactly one, or any number that do not overlap.
     method : {"auto", "em", "gibbs"}
         Starts from enriched words and random windows are refined by expectation-maximisation or by
         Gibbs sampling. "auto" is EM, and then a search for long DNA words with many changes.
     both_strands : bool
-        Whether a DNA site may lie on the reverse strand. Pass False for RNA.
+        Whether a DNA site may lie on the reverse strand. RNA, with U for every T, has none.
     control : sequences, optional
         Unrelated sequences to learn the background from, in place of `sequences`.
     rng : seed or generator, optional
     n_shuffles : int
         The most searches of shuffled sequences for a p-value, which is exact down to
-        1 / (n_shuffles + 1) and extrapolated below that. With 0 there is no p-value.
+        1 / (n_shuffles + 1) and extrapolated below that. At most 100,000; with 0 there is no
+        p-value.
     discount_repeats : bool
         Count poly-A and simple repeats as background. Pass False if the motif may be one.
     alphabet : str, optional
-        "dna", "protein" or the letters. By default it is inferred.
+        "dna", "rna", "protein" or the letters. By default it is inferred. An RNA motif is spelled
+        with T.
     mask_lowercase : bool
         Treat lower-case letters as missing.
     workers : int or concurrent.futures.Executor, optional
@@ -90,13 +96,17 @@ def find_motifs(
     >>> motif.consensus, motif.n_sites, motif.p_value < 1e-6
     ('GATTCAGCCT', 20, True)
     """
-    n_motifs = _checks.integer("n_motifs", n_motifs, low=1)
-    n_shuffles = _checks.integer("n_shuffles", n_shuffles, low=0)
+    n_motifs = _checks.integer("n_motifs", n_motifs, 1, MAX_MOTIFS)
+    n_shuffles = _checks.integer("n_shuffles", n_shuffles, 0, MAX_SHUFFLES)
     _checks.one_of("model", model, MODELS)
     _checks.one_of("method", method, METHODS)
     chosen = None if alphabet is None else standard(as_alphabet(alphabet))
+    if isinstance(sequences, Iterator):
+        sequences = list(sequences)
     encoded = encode(sequences, chosen, mask_lowercase=mask_lowercase)
-    letters = _as_letters(encoded, both_strands, "sequences")
+    both_strands = bool(both_strands) and encoded.alphabet == DNA
+    rna = both_strands and is_rna(sequences, alphabet)
+    letters = _as_letters(encoded, both_strands and not rna, "sequences")
     widths = _as_widths(width, letters)
     _require_room(letters, widths[0], model)
     background = None if control is None else _as_control(control, letters, mask_lowercase)
@@ -121,7 +131,7 @@ def find_motifs(
                 sites=_sites(alignment, encoded.names, letters),
                 log_likelihood_ratio=float(alignment.log_odds().sum()),
                 p_value=p_value,
-                notes=_notes(encoded.names, letters, alignment.width, copied),
+                notes=_notes(encoded.names, letters, alignment.width, copied, rna),
             )
         )
         corpus = corpus.without(alignment.spent)
@@ -129,7 +139,7 @@ def find_motifs(
     if not motifs:
         raise ValueError(
             f"no pattern of {widths[0]} or more letters recurs in the sequences, outside simple "
-            "repeats and long copies; give more sequences or a smaller width"
+            "repeats, duplicates and long copies; give more sequences or a smaller width"
         )
     return motifs
 
@@ -144,14 +154,14 @@ def _as_letters(encoded: EncodedSequences, both_strands: bool, argument: str) ->
         raise ValueError(
             f"{argument} has the alphabet {encoded.alphabet.name!r}, but needs two letters"
         )
-    return Letters.join(encoded, bool(both_strands) and encoded.alphabet == DNA)
+    return Letters.join(encoded, both_strands)
 
 
 def _as_widths(width: Any, letters: Letters) -> tuple[int, int]:
     if width is None:
         return (8, 30) if letters.alphabet == PROTEIN else (6, 20)
     ends = list(width) if isinstance(width, tuple | list) else [width, width]
-    if len(ends) != 2:
+    if len(ends) != 2 or isinstance(width, range):
         raise ValueError(f"width is {width!r}, but must be a number or a pair (narrowest, widest)")
     low, high = (_checks.integer("width", end, 2, MAX_WIDTH) for end in ends)
     if low > high:
@@ -169,7 +179,8 @@ def _require_room(letters: Letters, width: int, model: str) -> None:
             )
         raise ValueError(
             f"too few sequences remain: {given - usable} of {given} are left out, having no "
-            f"{width} known letters in a row; give longer sequences or a smaller width"
+            f"{width} letters in a row that are known and not masked; give longer sequences or "
+            "a smaller width"
         )
 
 
@@ -196,7 +207,9 @@ def _sites(alignment: Alignment, names: tuple[str, ...], letters: Letters) -> ND
     return sites
 
 
-def _notes(names: tuple[str, ...], letters: Letters, width: int, copied: int) -> Iterator[str]:
+def _notes(
+    names: tuple[str, ...], letters: Letters, width: int, copied: int, rna: bool
+) -> Iterator[str]:
     left_out = np.flatnonzero(~letters.has_room(width))
     if left_out.size:
         shown = ", ".join(names[index] for index in left_out[:_NAMES_SHOWN])
@@ -206,6 +219,8 @@ def _notes(names: tuple[str, ...], letters: Letters, width: int, copied: int) ->
         )
     if copied:
         yield (
-            f"{copied:,} letters copy an earlier stretch, such as an overlapping promoter: they "
-            "can hold sites, but add no evidence"
+            f"{copied:,} letters copy an earlier stretch, as in duplicates or overlapping "
+            "promoters: they can hold sites, but add no evidence"
         )
+    if rna:
+        yield RNA_NOTE

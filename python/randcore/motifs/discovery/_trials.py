@@ -3,16 +3,16 @@
 import math
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 from randcore import jobs
 from randcore.motifs.discovery._alignment import Alignment, align
 from randcore.motifs.discovery._corpus import Corpus, Setting
 from randcore.motifs.discovery._search import search, search_neighbours
-from randcore.motifs.discovery._significance import p_value
+from randcore.motifs.discovery._significance import FEWEST_SHUFFLES, p_value
 
-# Searches run in batches, larger if there are the threads and the memory for that.
-_SEARCHES_AT_ONCE = 4
-_LETTERS_AT_ONCE = 100_000_000
+# After the searches that every p-value needs, a batch has one for each thread, memory permitting.
+_LETTERS_AT_ONCE = 400_000_000
 
 
 @dataclass(frozen=True)
@@ -35,19 +35,19 @@ def find_one(
     The search reads `searched`, which is `whole` without its long copies.
     """
     task = partial(_trial, searched, whole, method, streams)
-    outcomes: list[_Outcome] = []
-    room = min(jobs.thread_count(workers), _LETTERS_AT_ONCE // whole.letters.codes.size)
+    size = min(jobs.thread_count(workers), max(1, _LETTERS_AT_ONCE // whole.letters.codes.size))
+    trials, first = range(n_shuffles + 1), max(size, 1 + FEWEST_SHUFFLES)
+    batches = [trials[:first], *(trials[at : at + size] for at in trials[first::size])]
+    # Lazy, so a batch runs only if the p-value needs it.
+    outcomes = chain.from_iterable(
+        jobs.run(task, batch, workers=workers, unit="searches") for batch in batches
+    )
     with jobs.progress(n_shuffles + 1, label="finding a motif", unit="searches"):
-        for trials in jobs.split(n_shuffles + 1, max(_SEARCHES_AT_ONCE, room)):
-            outcomes += jobs.run(task, trials, workers=workers, unit="searches")
-            real, *shuffles = outcomes
-            if real.alignment is None:
-                return None
-            p = p_value(real.evidence, [shuffle.evidence for shuffle in shuffles], n_shuffles)
-            if p is not None:
-                return real.alignment, max(p, real.smallest_p_value)
-    assert real.alignment is not None
-    return real.alignment, None
+        real = next(outcomes)
+        if real.alignment is None:
+            return None
+        p = p_value(real.evidence, (shuffle.evidence for shuffle in outcomes), n_shuffles)
+    return real.alignment, None if p is None else max(p, real.smallest_p_value)
 
 
 def _trial(

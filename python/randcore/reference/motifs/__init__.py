@@ -1,6 +1,6 @@
 """Motif discovery and scanning in plain Python."""
 
-from randcore.reference.motifs import discovery, scanning
+from randcore.reference.motifs.discovery import em, gibbs
 from randcore.reference.motifs.scanning import scan
 
-__all__ = ["discovery", "scan", "scanning"]
+__all__ = ["em", "gibbs", "scan"]

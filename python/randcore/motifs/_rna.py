@@ -1,0 +1,18 @@
+"""RNA is encoded as DNA is, but has no second strand."""
+
+from randcore.sequences import EncodedSequences, SequencesLike
+from randcore.sequences.records import named_texts
+
+RNA_NOTE = (
+    "The sequences are RNA, so only the given strand was read; name the alphabet 'dna' for both."
+)
+
+
+def is_rna(sequences: SequencesLike, alphabet: str | None) -> bool:
+    """Tell whether the `alphabet` named is "rna", or if none is, whether U stands for every T."""
+    if alphabet is not None or isinstance(sequences, EncodedSequences):
+        return str(alphabet).lower() == "rna"
+    texts = named_texts(sequences).texts
+    if any("T" in text or "t" in text for text in texts):
+        return False
+    return any("U" in text or "u" in text for text in texts)
