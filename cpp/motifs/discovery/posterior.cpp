@@ -22,6 +22,20 @@ Hit best_window(const Problem& problem, const ScoreTable& table, std::size_t seq
   return std::ranges::max(all, {}, &Hit::score);
 }
 
+// How many of the sites, likeliest first, maximise the expected F-score: twice those that are
+// right, over those called plus those that exist. It rises up to that number, and falls after it.
+std::size_t worth_calling(std::span<const Hit> sites) {
+  double existing = 0;
+  for (const Hit& site : sites) existing += site.weight;
+  double right = 0;
+  std::size_t called = 0;
+  for (; called < sites.size(); right += sites[called++].weight) {
+    if (called >= 2 && sites[called].weight * (static_cast<double>(called) + existing) <= right)
+      break;
+  }
+  return called;
+}
+
 }  // namespace
 
 Placement::Placement(const Problem& problem, int width)
@@ -149,7 +163,7 @@ std::vector<Hit> call_sites(const Problem& problem, Posterior posterior) {
     }
   }
   std::ranges::stable_sort(sites, std::greater(), &Hit::weight);
-  while (sites.size() > 2 && sites.back().weight <= 0.5) sites.pop_back();
+  sites.resize(worth_calling(sites));
   std::ranges::sort(sites, {}, &Hit::position);
   return sites;
 }

@@ -66,8 +66,9 @@ class Placement {
   float threshold_ = 0;
 };
 
-// The hits that are more likely than not to be sites, counting for each its weaker rivals; and
-// always the best two.
+// The likeliest hits, counting for each its weaker rivals, and at least two. The cut balances
+// precision and recall: it is at a probability of a half for a clear motif, and lower for one that
+// is mostly matched by chance, of which no single site is likely.
 std::vector<Hit> call_sites(const Problem& problem, Posterior posterior);
 
 }  // namespace randcore::motifs::discovery

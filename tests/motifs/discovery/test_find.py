@@ -148,6 +148,20 @@ def test_the_15_4_problem(make, simd_target):
     assert solved >= 3
 
 
+def test_a_short_word_in_a_small_share_of_many_sequences(make):
+    sequences = make.random(2000, 150)
+    sequences[:180], _ = make.plant(sequences[:180], "GATAGC")
+    assert find(sequences, method="em").consensus == "GATAGC"
+
+
+def test_sites_are_called_even_if_most_matches_are_chance(make):
+    sequences, starts = make.plant(make.random(250, 700), "GATAC")
+    motif = find(sequences, width=5, model="anr")
+    found = set(motif.sites[["sequence", "start"]].tolist())
+    assert motif.consensus == "GATAC"
+    assert sum((f"sequence_{i}", start) in found for i, start in enumerate(starts)) > 200
+
+
 def test_a_long_word_in_few_long_sequences(make):
     [word] = make.random(1, 18)
     sequences, _ = make.plant(make.random(8, 30_000), word)

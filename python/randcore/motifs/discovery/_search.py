@@ -2,14 +2,15 @@
 
 from operator import attrgetter
 
-from randcore._core.motifs.discovery import Ball, Candidate
+from randcore._core.motifs.discovery import Ball, Candidate, Problem
+from randcore._core.random import Engine
 from randcore.motifs.discovery._corpus import Setting
 from randcore.random import Generator, engine_of
 from randcore.sequences import DNA
 
-# The share of a first guess that goes to its letters: those of any word, or of an enriched one.
-TRUST, _WORD_TRUST = 0.6, 0.95
-_WORDS = 24
+# The share of a first guess that goes to its letters: of any word, an enriched one, an exact one.
+TRUST, _WORD_TRUST, _EXACT_TRUST = 0.6, 0.95, 0.999
+_WORDS, _EXACT_WORDS = 24, 3
 _WINDOWS = {True: 12, False: 160}  # By whether it is DNA: words say less in a larger alphabet.
 _WINDOW_WIDTH = 12
 _WIDEST_GAP = 16
@@ -30,18 +31,36 @@ _evidence = attrgetter("evidence")
 def search(setting: Setting, method: str, rng: Generator) -> Candidate | None:
     """Return the motif with the most evidence, or None if nothing occurs twice."""
     problem = setting.problem
-    candidates = [problem.start(word, _WORD_TRUST) for word in _words(setting)]
-    candidates += [problem.start(word, TRUST) for word in _windows(setting, rng)]
+    words = _words(setting)
+    starts = [problem.start(word, _WORD_TRUST) for word in words]
+    starts += [problem.start(word, TRUST) for word in _windows(setting, rng)]
+    # A word in a small share of many sequences is swamped by its near matches unless it starts
+    # exact. Such starts lead early whatever their promise, so they run apart from the others.
+    exact = [problem.start(word, _EXACT_TRUST) for word in words[:_EXACT_WORDS]]
     with engine_of(rng) as engine:
         sampler = engine if method == "gibbs" else None
-        for count, steps, turns in _ROUNDS:
-            # A sampler can wander off, so a candidate is kept unless it is bettered.
-            refined = [
-                max(problem.refine(start, steps, turns, sampler), start, key=_evidence)
-                for start in candidates[:count]
-            ]
-            candidates = sorted(filter(attrgetter("has_sites"), refined), key=_evidence)[::-1]
-    return candidates[0] if candidates else None
+        found = _compete(problem, starts, _ROUNDS, sampler)[:1]
+        rivals = _compete(problem, exact, _ROUNDS[1:2], sampler)[:1]
+        if rivals and (not found or rivals[0].evidence > found[0].evidence):
+            found = _compete(problem, rivals, _ROUNDS[2:], sampler)
+    return found[0] if found else None
+
+
+def _compete(
+    problem: Problem,
+    candidates: list[Candidate],
+    rounds: list[tuple[int | None, int, int]],
+    sampler: Engine | None,
+) -> list[Candidate]:
+    """Refine the best candidates in each round, and return the last round's, best first."""
+    for count, steps, turns in rounds:
+        # A sampler can wander off, so a candidate is kept unless it is bettered.
+        refined = [
+            max(problem.refine(start, steps, turns, sampler), start, key=_evidence)
+            for start in candidates[:count]
+        ]
+        candidates = sorted(filter(attrgetter("has_sites"), refined), key=_evidence)[::-1]
+    return candidates
 
 
 def search_neighbours(setting: Setting, best: Candidate | None) -> Candidate | Ball | None:
