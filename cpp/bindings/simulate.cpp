@@ -42,16 +42,21 @@ Array<double> trace(random::Engine& engine, const Pores& pores, const Array<doub
   }));
 }
 
-Array<std::uint8_t> sequence_reads(random::Engine& engine, const Array<std::uint8_t>& codes,
-                                   const Array<std::int64_t>& offsets,
-                                   const Array<double>& error_rates, Array<Origin>& origins) {
-  if (error_rates.size() == 0) throw std::invalid_argument("a read needs a letter");
-  Array<std::uint8_t> letters({origins.size(), error_rates.size()});
-  without_gil([&] {
-    simulate::sequence_reads(engine, {view(codes), view(offsets)}, view(error_rates),
-                             mutable_view(origins), mutable_view(letters));
+// Fills `origins`, which must be zeros, and `letters` for a read from each of `chosen`.
+void sequence_reads(random::Engine& engine, const Array<std::uint8_t>& codes,
+                    const Array<std::int64_t>& offsets, const Array<double>& error_rates,
+                    bool both_strands, const Array<std::int64_t>& chosen, Array<Origin>& origins,
+                    Array<std::uint8_t>& letters) {
+  if (error_rates.size() == 0 || origins.size() != chosen.size() ||
+      letters.size() != chosen.size() * error_rates.size()) {
+    throw std::invalid_argument("each read needs an origin, and a letter for each error rate");
+  }
+  without_gil([&, reads = mutable_view(origins), out = mutable_view(letters)] {
+    for (std::size_t i = 0; i < reads.size(); ++i) reads[i].transcript = view(chosen)[i];
+    const simulate::Packed transcripts{view(codes), view(offsets)};
+    simulate::place_reads(engine, transcripts, view(error_rates).size(), both_strands, reads);
+    simulate::sequence_reads(engine, transcripts, view(error_rates), reads, out);
   });
-  return letters;
 }
 
 py::object fastq(const Array<Origin>& origins, const Array<std::uint8_t>& letters,
@@ -62,8 +67,7 @@ py::object fastq(const Array<Origin>& origins, const Array<std::uint8_t>& letter
   }
   const simulate::Fastq records{
       view(origins), view(letters), {view(names), view(offsets)}, qualities, first};
-  Array<std::uint8_t> text(
-      static_cast<py::ssize_t>(without_gil([&] { return records.most_bytes(); })));
+  Array<std::uint8_t> text(static_cast<py::ssize_t>(records.most_bytes()));
   const py::ssize_t size =
       without_gil([&] { return records.write(reinterpret_cast<char*>(text.mutable_data())); });
   return text[py::slice(0, size, 1)];
@@ -84,7 +88,7 @@ void register_simulate(py::module_ module) {
   PYBIND11_NUMPY_DTYPE(Origin, transcript, start, errors, minus);
   module.attr("ORIGIN") = py::dtype::of<Origin>();
   module.def("sequence_reads", &sequence_reads, py::arg(), py::arg(), py::arg(), py::arg(),
-             py::arg().noconvert());
+             py::arg(), py::arg(), py::arg().noconvert(), py::arg().noconvert());
   module.def("fastq", &fastq);
 }
 

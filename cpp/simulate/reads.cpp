@@ -6,15 +6,22 @@
 #include <stdexcept>
 
 #include "random/continuous.hpp"
+#include "random/integers.hpp"
 
 namespace randcore::simulate {
 namespace {
 
-void copy_read(const std::uint8_t* codes, bool minus, std::span<std::uint8_t> read) {
-  const char* letters = minus ? "TGCAN" : "ACGTN";
-  const std::ptrdiff_t step = minus ? -1 : 1;
-  const std::uint8_t* first = minus ? codes + read.size() - 1 : codes;
-  for (std::ptrdiff_t i = 0; i < std::ssize(read); ++i) read[i] = letters[first[i * step]];
+void reverse_complement(std::span<std::uint8_t> codes) {
+  std::ranges::reverse(codes);
+  for (std::uint8_t& code : codes) code ^= code < 4 ? 3 : 0;
+}
+
+// Codes become ACGTN by arithmetic, which compiles to vector code where a table would not.
+void spell(std::span<std::uint8_t> codes) {
+  for (std::uint8_t& code : codes) {
+    code = 'A' + 2 * code + (code > 1 ? 2 : 0) + (code > 2 ? 'T' - 'I' : 0) -
+           (code > 3 ? 'V' - 'N' : 0);
+  }
 }
 
 // Candidates come at the highest rate, and each is kept in proportion to the rate at its place.
@@ -61,16 +68,28 @@ std::span<const std::uint8_t> item(Packed packed, std::int64_t index) {
 
 }  // namespace
 
+void place_reads(random::Engine& engine, Packed transcripts, std::size_t length, bool both_strands,
+                 std::span<Origin> origins) {
+  for (Origin& origin : origins) {
+    const std::size_t size = item(transcripts, origin.transcript).size();
+    if (size < length) throw std::invalid_argument("a read is longer than its transcript");
+    origin.start = static_cast<std::int64_t>(random::integer_up_to(engine, size - length));
+    origin.minus = both_strands && engine.word() >> 31 != 0;
+  }
+}
+
 void sequence_reads(random::Engine& engine, Packed transcripts, std::span<const double> error_rates,
                     std::span<Origin> origins, std::span<std::uint8_t> letters) {
   const std::size_t length = error_rates.size();
+  // A loop that only copies has several reads' cache misses under way at once.
   for (std::size_t i = 0; i < origins.size(); ++i) {
-    const auto codes = item(transcripts, origins[i].transcript);
-    if (origins[i].start < 0 || origins[i].start + length > codes.size()) {
-      throw std::invalid_argument("a read lies beyond its transcript");
-    }
-    copy_read(&codes[origins[i].start], origins[i].minus, letters.subspan(i * length, length));
+    const auto codes = item(transcripts, origins[i].transcript).subspan(origins[i].start, length);
+    std::ranges::copy(codes, &letters[i * length]);
   }
+  for (std::size_t i = 0; i < origins.size(); ++i) {
+    if (origins[i].minus) reverse_complement(letters.subspan(i * length, length));
+  }
+  spell(letters);
   add_errors(engine, error_rates, origins, letters);
 }
 

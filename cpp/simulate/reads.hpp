@@ -24,9 +24,14 @@ struct Packed {
   std::span<const std::int64_t> offsets;
 };
 
-// Writes each read's letters, and counts its errors. `transcripts` has codes from 0 to 4, for
-// ACGTN. Letter j of a read becomes one of the three other bases with probability error_rates[j]; N
-// stays. The gaps between errors are drawn, so the letters in between cost no random numbers.
+// Gives each read, whose transcript is set, a uniform start; and a strand, if `both_strands`.
+void place_reads(random::Engine& engine, Packed transcripts, std::size_t length, bool both_strands,
+                 std::span<Origin> origins);
+
+// Writes each placed read's letters, and counts its errors. `transcripts` has codes from 0 to 4,
+// for ACGTN. Letter j of a read becomes one of the three other bases with probability
+// error_rates[j]; N stays. The gaps between errors are drawn, so the letters in between cost no
+// random numbers.
 void sequence_reads(random::Engine& engine, Packed transcripts, std::span<const double> error_rates,
                     std::span<Origin> origins, std::span<std::uint8_t> letters);
 

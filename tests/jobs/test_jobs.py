@@ -1,4 +1,5 @@
 import io
+import itertools
 import multiprocessing
 import operator
 import os
@@ -49,6 +50,34 @@ def workers(request):
 def test_results_keep_the_order_of_the_pieces(workers):
     assert jobs.run(operator.neg, range(50), workers=workers) == list(range(0, -50, -1))
     assert jobs.run(operator.neg, [], workers=workers) == []
+
+
+def test_a_stream_is_taken_in_order_here_and_reads_only_a_little_ahead(workers):
+    pieces, taken = itertools.count(), []
+
+    def take(result):
+        taken.append((result, threading.get_ident()))
+        if len(taken) == 50:
+            raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        jobs.stream(operator.neg, pieces, take, workers=workers)
+    assert taken == [(-i, threading.get_ident()) for i in range(50)]
+    assert next(pieces) <= 50 + 4 * jobs.thread_count(workers)
+
+
+def test_a_stream_waits_for_a_piece_that_finishes_late():
+    third_started, taken = threading.Event(), []
+
+    def task(piece):
+        if piece == 0:
+            third_started.wait(PATIENCE)
+        elif piece == 2:
+            third_started.set()
+        return piece
+
+    jobs.stream(task, range(20), taken.append, workers=2)
+    assert taken == list(range(20))
 
 
 def test_an_exception_reaches_the_caller(workers):

@@ -34,9 +34,12 @@ def sequence_reads(
     codes: _Bytes,
     offsets: _Offsets,
     error_rates: _Doubles,
+    both_strands: bool,
+    chosen: NDArray[np.int64],
     origins: NDArray[np.void],
+    letters: _Bytes,
     /,
-) -> _Bytes: ...
+) -> None: ...
 def fastq(
     origins: NDArray[np.void],
     letters: _Bytes,

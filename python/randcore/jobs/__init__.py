@@ -1,12 +1,12 @@
 """The one mechanism behind `workers=`, progress bars and Ctrl-C.
 
 A long job is cut into pieces that depend on its input alone (`split`, `batches`), each with its
-own random stream (`Streams`), and `run` runs them. A kernel calls `jobs::checkpoint(done)` as it
-goes, and a loop in Python calls `checkpoint(done)`.
+own random stream (`Streams`), and `run` or `stream` runs them. A kernel calls
+`jobs::checkpoint(done)` as it goes, and a loop in Python calls `checkpoint(done)`.
 """
 
 from randcore.jobs.pieces import Streams, batches, split
-from randcore.jobs.running import Workers, run, thread_count
+from randcore.jobs.running import Workers, run, stream, thread_count
 from randcore.jobs.tracking import checkpoint, progress
 
 __all__ = [
@@ -17,5 +17,6 @@ __all__ = [
     "progress",
     "run",
     "split",
+    "stream",
     "thread_count",
 ]

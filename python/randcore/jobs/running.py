@@ -1,9 +1,11 @@
 """Running a job's pieces inline, on threads or on an executor."""
 
+import itertools
 import math
 import os
 import queue
-from collections.abc import Callable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeAlias, TypeVar
 
@@ -17,6 +19,7 @@ Result = TypeVar("Result")
 _SECONDS_WORTH_THREADS = 0.002
 _SECONDS_BETWEEN_LOOKS = 0.05
 _SECONDS_TO_UNWIND = 0.5
+_PIECES_AHEAD_A_THREAD = 4
 
 
 def run(
@@ -63,22 +66,41 @@ def run(
     shares = None if sizes is None else list(sizes)
     if shares is not None and len(shares) != len(items):
         raise ValueError(f"sizes has {len(shares)} entries, but there are {len(items)} pieces")
-    if workers is not None and workers in executors_in_use():
-        workers = 1  # Its threads could all be waiting for pieces that none is free to run.
-    threads = thread_count(workers, seconds)
+    results: list[Result] = []
     job = Job(len(items) if shares is None else sum(shares), label, unit)
-    try:
-        if isinstance(workers, Executor):
-            return _run_on(workers, task, items, shares, job)
-        if min(threads, len(items)) <= 1:
-            return _run_inline(task, items, shares, job)
-        pool = ThreadPoolExecutor(threads, thread_name_prefix="randcore")
-        try:
-            return _run_on(pool, task, items, shares, job)
-        finally:
-            pool.shutdown(wait=False)
-    finally:
-        job.close()
+    if len(items) <= 1 < thread_count(workers, seconds) and not isinstance(workers, Executor):
+        workers = 1
+    _run(task, _with_sizes(items, shares), results.append, job, workers, seconds, math.inf)
+    return results
+
+
+def stream(
+    task: Callable[[Item], Result],
+    pieces: Iterable[Item],
+    take: Callable[[Result], object],
+    *,
+    workers: Workers = None,
+    seconds: float = math.inf,
+    sizes: Iterable[float] | None = None,
+    total: float | None = None,
+    label: str = "",
+    unit: str = "pieces",
+) -> None:
+    """Call ``take(task(piece))`` for each piece in order, in constant memory.
+
+    `take` runs on the calling thread, while the workers keep a few pieces ahead of it. `pieces`
+    and `sizes` are read only as they are needed, so the bar needs their `total`. The other
+    arguments are those of `run`.
+
+    Examples
+    --------
+    >>> stream(sum, rc.jobs.split(10, 4), print, workers=2)
+    6
+    22
+    17
+    """
+    ahead = _PIECES_AHEAD_A_THREAD * thread_count(workers, seconds)
+    _run(task, _with_sizes(pieces, sizes), take, Job(total, label, unit), workers, seconds, ahead)
 
 
 def thread_count(workers: Workers = None, seconds: float = math.inf) -> int:
@@ -96,55 +118,84 @@ def thread_count(workers: Workers = None, seconds: float = math.inf) -> int:
     return _checks.integer("workers", workers, low=1)
 
 
+def _with_sizes(
+    pieces: Iterable[Item], sizes: Iterable[float] | None
+) -> Iterator[tuple[Item, float | None]]:
+    return zip(pieces, itertools.repeat(None) if sizes is None else sizes, strict=sizes is not None)
+
+
+def _run(
+    task: Callable[[Item], Result],
+    pieces: Iterator[tuple[Item, float | None]],
+    take: Callable[[Result], object],
+    job: Job,
+    workers: Workers,
+    seconds: float,
+    ahead: float,
+) -> None:
+    if workers is not None and workers in executors_in_use():
+        workers = 1  # Its threads could all be waiting for pieces that none is free to run.
+    threads = thread_count(workers, seconds)
+    try:
+        if isinstance(workers, Executor):
+            _run_on(workers, task, pieces, take, job, ahead)
+        elif threads == 1:
+            for item, size in pieces:
+                result, unreported = _run_piece(task, item, job, size)
+                job.advance(unreported)
+                take(result)
+        else:
+            pool = ThreadPoolExecutor(threads, thread_name_prefix="randcore")
+            try:
+                _run_on(pool, task, pieces, take, job, ahead)
+            finally:
+                pool.shutdown(wait=False)
+    finally:
+        job.close()
+
+
 def _run_piece(
-    task: Callable[[Item], Result], item: Item, job: Job, size: float
+    task: Callable[[Item], Result], item: Item, job: Job, size: float | None
 ) -> tuple[Result, float]:
-    """Return the piece's result, and how much of its `size` the caller's job has heard of."""
-    piece = Piece(job, size)
+    """Return the piece's result, and how much of its `size` the caller's job has not heard of."""
+    piece = Piece(job, size or 0)
     with piece:
         piece.advance(0)
         result = task(item)
-    return result, 0 if job.remote else size - piece.left
-
-
-def _run_inline(
-    task: Callable[[Item], Result], items: list[Item], shares: Sequence[float] | None, job: Job
-) -> list[Result]:
-    results = []
-    for index, item in enumerate(items):
-        result, reported = _run_piece(task, item, job, shares[index] if shares else 0)
-        job.advance(shares[index] - reported if shares else 1)
-        results.append(result)
-    return results
+    return result, 1 if size is None else size if job.remote else piece.left
 
 
 def _run_on(
     executor: Executor,
     task: Callable[[Item], Result],
-    items: list[Item],
-    shares: Sequence[float] | None,
+    pieces: Iterator[tuple[Item, float | None]],
+    take: Callable[[Result], object],
     job: Job,
-) -> list[Result]:
+    ahead: float,
+) -> None:
+    """Keep up to `ahead` pieces started but not taken. A failure is heard out of its turn."""
     job.executors += (executor,)
     finished: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
-    pending: dict[Future[Any], int] = {}
-    results: list[Any] = [None] * len(items)
+    started: deque[Future[Any]] = deque()
+    ready: dict[Future[Any], Result] = {}
     try:
-        for index, item in enumerate(items):
-            future = executor.submit(_run_piece, task, item, job, shares[index] if shares else 0)
-            pending[future] = index
-            future.add_done_callback(finished.put)
-        while pending:
+        while True:
+            while len(started) < ahead and (piece := next(pieces, None)):
+                started.append(executor.submit(_run_piece, task, piece[0], job, piece[1]))
+                started[-1].add_done_callback(finished.put)
+            if not started:
+                return
+            if started[0] in ready:
+                take(ready.pop(started.popleft()))
+                continue
             try:
                 future = finished.get(timeout=_SECONDS_BETWEEN_LOOKS)
             except queue.Empty:
                 job.advance(0)
                 continue
-            index = pending.pop(future)
-            results[index], reported = future.result()
-            job.advance(shares[index] - reported if shares else 1)
+            ready[future], unreported = future.result()
+            job.advance(unreported)
     except BaseException:
         job.stopped = True
-        wait([future for future in pending if not future.cancel()], _SECONDS_TO_UNWIND)
+        wait([future for future in started if not future.cancel()], _SECONDS_TO_UNWIND)
         raise
-    return results

@@ -1,6 +1,5 @@
 """Sequencing reads with a known truth: expression levels, then reads, then errors."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from randcore import _checks, _core, jobs
 from randcore.random import AliasTable, RngLike
 from randcore.sequences import File, SequencesLike, encode, open_output
 from randcore.simulate._fastq import Fastq
-from randcore.simulate._sequencing import Kept, Library, Sink, Written, in_order
+from randcore.simulate._sequencing import Library, Run
 from randcore.simulate.results import SimulatedReads
 
 _kernels = _core.simulate
@@ -77,6 +76,7 @@ def reads(
         raise ValueError(
             f"n_reads is {n_reads}, too many to keep in memory; give output='reads.fastq'"
         )
+    both_strands = _checks.flag("both_strands", both_strands)
     rates = _error_rates(error_rate, read_length)
     streams = jobs.Streams(rng)
     levels = _levels(expression, expression_sigma, encoded.names, streams)
@@ -85,26 +85,23 @@ def reads(
             f"expression is zero for every transcript of at least {read_length} letters"
         )
     table = AliasTable(levels * effective)
-    library = Library(
-        encoded.codes, encoded.offsets, effective, table, rates, bool(both_strands), streams
-    )
+    library = Library(encoded.codes, encoded.offsets, table, rates, both_strands, streams)
+    run = Run(library, n_reads, workers)
+    origins = letters = None
     if output is None:
-        sink: Sink = Kept(len(encoded), n_reads, read_length)
-        in_order(library.sequence, sink, n_reads, library.piece_size, workers)
+        origins, letters = run.keep()
     else:
         with open_output(output, binary=True) as file:
-            sink = Written(len(encoded), file)
-            task = partial(library.fastq, Fastq.of(encoded.names, rates))
-            in_order(task, sink, n_reads, library.piece_size, workers)
+            run.write(Fastq.of(encoded.names, rates), file)
     return SimulatedReads(
         names=encoded.names,
         lengths=encoded.lengths,
         expression=levels,
-        counts=sink.counts,
-        n_errors=sink.errors,
+        counts=run.counts,
+        n_errors=run.errors,
         error_rates=rates,
-        letters=sink.letters,
-        origins=sink.origins,
+        letters=letters,
+        origins=origins,
     )
 
 
@@ -124,9 +121,9 @@ def _levels(
 ) -> NDArray[np.float64]:
     """Return each transcript's share of the molecules."""
     if expression is None:
-        spread = _checks.floats("expression_sigma", sigma)
-        _checks.require("expression_sigma", spread, (spread >= 0) & (spread <= 20), "from 0 to 20")
-        expression = np.exp(streams[0].normal(0, float(spread), len(names)))
+        spread = _checks.number("expression_sigma", sigma)
+        _checks.require("expression_sigma", spread, 0 <= spread <= 20, "from 0 to 20")
+        expression = np.exp(streams[0].normal(0, spread, len(names)))
     elif hasattr(expression, "items") and not _is_numbered(expression):
         by_name = {str(name): level for name, level in expression.items()}
         for name in sorted(by_name.keys() ^ set(names))[:1]:

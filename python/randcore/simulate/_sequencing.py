@@ -1,11 +1,10 @@
 """Making reads a piece at a time, and passing them on in order."""
 
-import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +14,24 @@ from randcore.random import AliasTable, engine_of
 from randcore.simulate._fastq import Fastq, write
 
 _kernels = _core.simulate
-_Piece: TypeAlias = tuple[NDArray[np.void], NDArray[np.uint8]]
+
+
+class Reads(NamedTuple):
+    """The origins of some reads, and their letters or their FASTQ."""
+
+    origins: NDArray[np.void]
+    text: NDArray[np.uint8]
+
+    @classmethod
+    def blank(cls, count: int, length: int) -> "Reads":
+        return cls(np.zeros(count, _kernels.ORIGIN), np.empty((count, length), np.uint8))
+
+    def part(self, piece: range) -> "Reads":
+        return Reads(self.origins[piece.start : piece.stop], self.text[piece.start : piece.stop])
+
 
 _LETTERS_A_PIECE = 1 << 20
 _SECONDS_A_PIECE = 5e-4
-_PIECES_A_THREAD = 4
 
 
 @dataclass(frozen=True)
@@ -28,7 +40,6 @@ class Library:
 
     codes: NDArray[np.uint8]
     offsets: NDArray[np.int64]
-    effective_lengths: NDArray[np.int64]
     table: AliasTable
     error_rates: NDArray[np.float64]
     both_strands: bool
@@ -38,93 +49,74 @@ class Library:
     def piece_size(self) -> int:
         return max(1, _LETTERS_A_PIECE // len(self.error_rates))
 
-    def sequence(self, piece: range) -> _Piece:
-        """Return the origins and the letters of a piece's reads."""
+    def pieces(self, count: int) -> Iterator[range]:
+        """Cut the reads into pieces, which may be too many for a list."""
+        size = self.piece_size
+        return (range(start, min(start + size, count)) for start in range(0, count, size))
+
+    def sequence(self, piece: range, into: Reads | None = None) -> Reads:
+        """Make a piece's reads, in their place among `into` if that is given."""
+        reads = into.part(piece) if into else Reads.blank(len(piece), len(self.error_rates))
         generator = self.streams[1 + piece.start // self.piece_size]
-        origins = np.zeros(len(piece), _kernels.ORIGIN)
-        origins["transcript"] = transcripts = self.table.sample(len(piece), generator)
-        origins["start"] = generator.integers(self.effective_lengths[transcripts])
-        if self.both_strands:
-            origins["minus"] = generator.random(len(piece)) < 0.5
+        chosen = self.table.sample(len(piece), generator)
         with engine_of(generator) as engine:
-            letters = _kernels.sequence_reads(
-                engine, self.codes, self.offsets, self.error_rates, origins
+            _kernels.sequence_reads(
+                engine,
+                self.codes,
+                self.offsets,
+                self.error_rates,
+                self.both_strands,
+                chosen,
+                *reads,
             )
-        return origins, letters
+        return reads
 
-    def fastq(self, fastq: Fastq, piece: range) -> _Piece:
-        """Return their origins and their FASTQ."""
+    def fastq(self, fastq: Fastq, piece: range) -> Reads:
+        """Make a piece's reads as FASTQ."""
         origins, letters = self.sequence(piece)
-        return origins, fastq.text(origins, letters, piece.start)
+        return Reads(origins, fastq.text(origins, letters, piece.start))
 
 
-class Sink:
-    """Where the pieces go. It counts their reads and errors."""
+class Run:
+    """Makes `count` reads, and counts them by transcript, and their errors."""
 
-    letters: Any = None
-    origins: Any = None
+    def __init__(self, library: Library, count: int, workers: jobs.Workers) -> None:
+        self.library, self.count, self.workers = library, count, workers
+        self.counts, self.errors = np.zeros(len(library.table), np.int64), 0
 
-    def __init__(self, transcripts: int) -> None:
-        self.counts, self.errors = np.zeros(transcripts, np.int64), 0
+    def keep(self) -> Reads:
+        """Return the reads."""
+        kept = Reads.blank(self.count, len(self.library.error_rates))
+        if not isinstance(self.workers, Executor):  # Our own threads can write in place.
+            self._make(partial(self.library.sequence, into=kept), lambda _: None)
+            return kept
+        places = map(kept.part, self.library.pieces(self.count))
 
-    def take(self, pieces: list[range], made: list[_Piece]) -> list[Callable[[], Any]]:
-        """Count a round of pieces, and return the calls that store them, which may run at once."""
-        for origins, _ in made:
-            np.add.at(self.counts, origins["transcript"], 1)
-            self.errors += int(origins["errors"].sum())
-        return self._stores(pieces, made)
+        def copy(reads: Reads) -> None:
+            origins, letters = next(places)
+            origins[:], letters[:] = reads
 
-    def _stores(self, pieces: list[range], made: list[_Piece]) -> list[Callable[[], Any]]:
-        raise NotImplementedError
+        self._make(self.library.sequence, copy)
+        return kept
 
+    def write(self, fastq: Fastq, file: IO[Any]) -> None:
+        """Write the reads to `file`."""
+        self._make(partial(self.library.fastq, fastq), lambda reads: write(file, reads.text))
 
-class Kept(Sink):
-    """Keeps the reads in memory."""
+    def _make(self, task: Callable[[range], Reads], store: Callable[[Reads], None]) -> None:
+        def take(reads: Reads) -> None:
+            np.add.at(self.counts, reads.origins["transcript"], 1)
+            self.errors += int(reads.origins["errors"].sum())
+            store(reads)
 
-    def __init__(self, transcripts: int, n_reads: int, read_length: int) -> None:
-        super().__init__(transcripts)
-        self.letters = np.empty((n_reads, read_length), np.uint8)
-        self.origins = np.zeros(n_reads, _kernels.ORIGIN)
-
-    def _stores(self, pieces: list[range], made: list[_Piece]) -> list[Callable[[], Any]]:
-        return [partial(self._copy, *pair) for pair in zip(pieces, made, strict=True)]
-
-    def _copy(self, piece: range, made: _Piece) -> None:
-        self.origins[piece.start : piece.stop], self.letters[piece.start : piece.stop] = made
-
-
-class Written(Sink):
-    """Writes their FASTQ to a file."""
-
-    def __init__(self, transcripts: int, file: IO[Any]) -> None:
-        super().__init__(transcripts)
-        self.file = file
-
-    def _stores(self, pieces: list[range], made: list[_Piece]) -> list[Callable[[], Any]]:
-        return [partial(self._write, made)]
-
-    def _write(self, made: list[_Piece]) -> None:
-        for _, text in made:
-            jobs.checkpoint()
-            write(self.file, text)
-
-
-def in_order(
-    task: Callable[[range], _Piece], sink: Sink, count: int, size: int, workers: jobs.Workers
-) -> None:
-    """Make the pieces in rounds. On threads, one round is stored while the next is made."""
-    seconds = count / size * _SECONDS_A_PIECE
-    threads = jobs.thread_count(workers, seconds)
-    step = size * (1 if threads == 1 else threads * _PIECES_A_THREAD)
-    stores: list[Callable[[], Any]] = []
-    with jobs.progress(count, label="sequencing", unit="reads"):
-        for first in range(0, count, step):
-            span = range(first, min(first + step, count))
-            pieces = [span[start : start + size] for start in range(0, len(span), size)]
-            calls: list[Callable[[], Any]] = [*stores, *(partial(task, piece) for piece in pieces)]
-            results = jobs.run(operator.call, calls, workers=workers, seconds=seconds)
-            stores = sink.take(pieces, results[len(stores) :])
-            if isinstance(workers, Executor) or span.stop == count:
-                jobs.run(operator.call, stores, workers=1)
-                stores = []
-            jobs.checkpoint(len(span))
+        jobs.stream(
+            task,
+            self.library.pieces(self.count),
+            take,
+            workers=self.workers,
+            seconds=self.count / self.library.piece_size * _SECONDS_A_PIECE,
+            sizes=map(len, self.library.pieces(self.count)),
+            total=self.count,
+            label="sequencing",
+            unit="reads",
+        )
