@@ -1,10 +1,12 @@
 #include "resampling/arrangements.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
 #include "random/shuffle.hpp"
+#include "resampling/scores.hpp"
 
 namespace randcore::resampling {
 
@@ -34,6 +36,12 @@ Tile Labels::next() {
   return tile_;
 }
 
+Tile Labels::next_inverted() {
+  next();
+  for (std::uint8_t& label : tile_) label ^= 1;
+  return tile_;
+}
+
 void Labels::list_next() {
   if (!paired_) {
     std::ranges::prev_permutation(current_);
@@ -54,7 +62,17 @@ Orders::Orders(random::Engine* engine, std::span<const std::uint32_t> first)
 }
 
 std::span<const std::uint32_t> Orders::next() {
-  if (engine_ != nullptr) {
+  if (tiled()) {
+    if (lane_ == 0) {
+      std::vector<double> places(size());
+      std::iota(places.begin(), places.end(), 0);
+      next_tile(places);
+    }
+    for (std::size_t i = 0; i < size(); ++i) {
+      current_[i] = static_cast<std::uint32_t>(arranged_[i * kTile + lane_]);
+    }
+    lane_ = (lane_ + 1) % kTile;
+  } else if (engine_ != nullptr) {
     random::shuffle(*engine_, std::span(current_));
   } else if (std::exchange(started_, true)) {
     std::ranges::next_permutation(current_);
@@ -62,14 +80,28 @@ std::span<const std::uint32_t> Orders::next() {
   return current_;
 }
 
-std::span<const double> Orders::next_of(std::span<const double> values) {
-  if (engine_ != nullptr && !arranged_.empty()) {
-    random::shuffle(*engine_, std::span(arranged_));
-  } else {
-    arranged_.resize(size());
-    std::ranges::transform(next(), arranged_.begin(), [&](std::uint32_t i) { return values[i]; });
+const double* Orders::next_tile(std::span<const double> values) {
+  arranged_.resize(size() * kTile);
+  if (tiled()) {
+    simd::dispatch<Scores>(
+        [&](auto kernel) { kernel.shuffled_tile(*engine_, values, arranged_.data()); });
+    return arranged_.data();
   }
-  return arranged_;
+  for (std::size_t lane = 0; lane < kTile; ++lane) {
+    const auto order = next();
+    for (std::size_t i = 0; i < size(); ++i) arranged_[i * kTile + lane] = values[order[i]];
+  }
+  return arranged_.data();
+}
+
+double Orders::next_product(std::span<const double> x, std::span<const double> y) {
+  if (engine_ != nullptr && !arranged_.empty()) {
+    return simd::dispatch<Scores>(
+        [&](auto kernel) { return kernel.shuffled_product(*engine_, x, arranged_); });
+  }
+  arranged_.resize(size());
+  std::ranges::transform(next(), arranged_.begin(), [&](std::uint32_t i) { return y[i]; });
+  return std::transform_reduce(x.begin(), x.end(), arranged_.begin(), 0.0);
 }
 
 }  // namespace randcore::resampling

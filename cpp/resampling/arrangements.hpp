@@ -27,6 +27,9 @@ class Labels {
   // The next 32, which last until the next call.
   Tile next();
 
+  // The same, with 1 and 0 exchanged.
+  Tile next_inverted();
+
  private:
   void list_next();
 
@@ -38,6 +41,9 @@ class Labels {
   std::vector<std::uint8_t> tile_;
 };
 
+// Short orders are drawn 32 at a time.
+constexpr std::size_t kLongestTiled = 256;
+
 // Orders of 0 to n - 1, by which one variable is matched with another. The list rises.
 class Orders {
  public:
@@ -48,14 +54,21 @@ class Orders {
   // The next one, which lasts until the next call.
   std::span<const std::uint32_t> next();
 
-  // `values` in the next order, which is quicker than looking them up. From then on, call only
-  // this, and with the same values.
-  std::span<const double> next_of(std::span<const double> values);
+  // `values` in the next 32 orders, laid out as the weights of a tile are, until the next call.
+  // Any earlier calls of next() must have come in multiples of 32.
+  const double* next_tile(std::span<const double> values);
+
+  // Whether next_tile() is the quickest way to the orders.
+  [[nodiscard]] bool tiled() const { return engine_ != nullptr && size() <= kLongestTiled; }
+
+  // The dot product of x with y in the next order. From then on, call only this, with the same y.
+  double next_product(std::span<const double> x, std::span<const double> y);
 
  private:
   random::Engine* engine_;
   std::vector<std::uint32_t> current_;
   std::vector<double> arranged_;
+  std::size_t lane_ = 0;
   bool started_ = false;
 };
 

@@ -1,14 +1,9 @@
 #include "resampling/scores.hpp"
 
 #include <algorithm>
-#include <vector>
 
 namespace randcore::resampling {
 namespace {
-
-double dot(std::span<const double> x, const double* y) {
-  return simd::dispatch<Scores>([&](auto kernel) { return kernel.dot(x, y); });
-}
 
 // Rows of x against as many rows of y.
 void score_rows(Orders& orders, std::span<const double> x, std::span<const double> y,
@@ -26,20 +21,16 @@ void score_rows(Orders& orders, std::span<const double> x, std::span<const doubl
   }
 }
 
-// Many rows against one y: its 32 orders are laid out as a tile, which the rows then share.
+// Rows against one y: its 32 orders are laid out as a tile, which the rows then share.
 void score_shared(Orders& orders, std::span<const double> x, std::span<const double> y,
                   std::span<double> scores) {
   const std::size_t size = orders.size();
-  std::vector<double> tile(size * kTile);
-  for (std::size_t lane = 0; lane < kTile; ++lane) {
-    const auto order = orders.next();
-    for (std::size_t i = 0; i < size; ++i) tile[i * kTile + lane] = y[order[i]];
-  }
+  const double* tile = orders.next_tile(y);
   Pacer pacer;
   simd::dispatch<Scores>([&](auto kernel) {
     for (std::size_t row = 0; row < x.size() / size; ++row) {
-      kernel.products(x.subspan(row * size, size), tile.data(), &scores[row * kTile]);
-      pacer.worked(tile.size());
+      kernel.products(x.subspan(row * size, size), tile, &scores[row * kTile]);
+      pacer.worked(size * kTile);
     }
   });
 }
@@ -51,10 +42,14 @@ void score_moments(Labels& labels, Contrast contrast, std::span<const double> co
   constexpr std::size_t kRowsAtOnce = 15;
   const std::size_t size = labels.size();
   const std::size_t width = contrast == Contrast::kMean ? 1 : 2;
-  const std::size_t first_size = labels.paired() ? size : labels.chosen();
-  const GroupSizes sizes{static_cast<double>(first_size),
-                         static_cast<double>(labels.paired() ? size : size - first_size)};
-  const Tile tile = labels.next();
+  // The smaller group is summed, as what is left of the total would be too coarse for it.
+  const bool invert = !labels.paired() && 2 * labels.chosen() > size;
+  const std::size_t summed =
+      labels.paired() ? size : std::min(labels.chosen(), size - labels.chosen());
+  const GroupSizes sizes{static_cast<double>(summed),
+                         static_cast<double>(labels.paired() ? size : size - summed),
+                         invert ? -1.0 : 1.0};
+  const Tile tile = invert ? labels.next_inverted() : labels.next();
   const std::size_t rows = scores.size() / kTile;
   alignas(64) double sums[kRowsAtOnce * 2 * kTile];
   Pacer pacer;
@@ -97,8 +92,8 @@ void score_medians(Labels& labels, std::span<const double> sorted,
 
 void score_products(Orders& orders, std::span<const double> x, std::span<const double> y,
                     std::span<double> scores) {
-  if (x.size() == orders.size()) {
-    for (double& score : scores) score = dot(x, orders.next_of(y).data());
+  if (x.size() == orders.size() && !orders.tiled()) {
+    for (double& score : scores) score = orders.next_product(x, y);
   } else if (y.size() == orders.size()) {
     score_shared(orders, x, y, scores);
   } else {

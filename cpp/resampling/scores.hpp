@@ -33,9 +33,11 @@ void score_medians(Labels& labels, std::span<const double> sorted,
 void score_products(Orders& orders, std::span<const double> x, std::span<const double> y,
                     std::span<double> scores);
 
+// `first` is the group whose sums are given. If it is really the second, `sign` is -1.
 struct GroupSizes {
   double first;
   double second;
+  double sign;
 };
 
 template <simd::Target>
@@ -44,7 +46,12 @@ struct Scores {
   static void contrast(Contrast contrast, GroupSizes sizes, const double* sums, const double* ends,
                        double* scores);
 
-  static double dot(std::span<const double> x, const double* y);
+  // Shuffles y as random::shuffle would, and returns its dot product with x.
+  static double shuffled_product(random::Engine& engine, std::span<const double> x,
+                                 std::span<double> y);
+
+  // Lays out 32 shuffles of at most kLongestTiled values, as the weights of a tile are.
+  static void shuffled_tile(random::Engine& engine, std::span<const double> values, double* tile);
 
   // The dot products of x with 32 vectors, which are laid out as the weights of a tile are.
   static void products(std::span<const double> x, const double* tile, double* scores);

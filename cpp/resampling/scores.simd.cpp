@@ -1,7 +1,10 @@
 #include "resampling/scores.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
+#include "random/integers.hpp"
 #include "simd/batch.hpp"
 
 namespace randcore::resampling {
@@ -9,7 +12,62 @@ namespace {
 
 using Doubles = simd::Batch<double>;
 
+// A vector's worth of Fisher-Yates steps. No later step reads the places that they settle, so those
+// are stored together, which nearly halves the stores that bound a shuffle's speed.
+template <std::size_t... Lane>
+XSIMD_INLINE Doubles settle(double* values, const std::uint64_t* offsets,
+                            std::index_sequence<Lane...> /*lanes*/) {
+  const double taken[] = {std::exchange(values[Lane + offsets[Lane]], double{values[Lane]})...};
+  const Doubles settled(taken[Lane]...);
+  settled.store_unaligned(values);
+  return settled;
+}
+
+// Turns each lane's 16 bits into the place in a tile of a uniform row up to `row`, by Lemire's
+// method.
+XSIMD_INLINE void choose_rows(random::Engine& engine, std::size_t row, std::uint16_t* bits) {
+  const auto bound = static_cast<std::uint16_t>(row + 1);
+  PerLane<std::uint16_t> lows;
+  std::uint16_t least = bound;
+  for (std::uint16_t lane = 0; lane < kTile; ++lane) {
+    lows[lane] = static_cast<std::uint16_t>(bits[lane] * bound);
+    least = std::min(least, lows[lane]);
+    bits[lane] = static_cast<std::uint16_t>(
+        static_cast<std::uint16_t>(std::uint32_t{bits[lane]} * bound >> 16) * kTile + lane);
+  }
+  for (std::size_t lane = 0; least < bound && lane < kTile; ++lane) {
+    if (lows[lane] >= 65536 % bound) continue;
+    bits[lane] = static_cast<std::uint16_t>(random::integer_up_to(engine, row) * kTile + lane);
+  }
+}
+
 }  // namespace
+
+// The inside-out shuffle: each value in turn takes a uniform place, whose holder moves to the end.
+// With 32 of them in step, a load seldom follows closely on a store to the same place.
+template <simd::Target T>
+void Scores<T>::shuffled_tile(random::Engine& engine, std::span<const double> values,
+                              double* tile) {
+  alignas(64) std::uint32_t words[random::kBatch];
+  alignas(64) std::uint16_t places[2 * random::kBatch];
+  for (std::size_t first = 0; first < values.size(); first += std::size(places) / kTile) {
+    const std::size_t rows = std::min(std::size(places) / kTile, values.size() - first);
+    engine.words({words, rows * kTile / 2});
+    std::memcpy(places, words, rows * kTile * sizeof places[0]);
+    for (std::size_t row = 0; row < rows; ++row)
+      choose_rows(engine, first + row, &places[row * kTile]);
+    for (std::size_t i = 0; i < rows * kTile; i += 4) {
+      std::uint64_t four = 0;
+      std::memcpy(&four, &places[i], sizeof four);
+      double* const chosen[] = {tile + (four & 0xFFFF), tile + (four >> 16 & 0xFFFF),
+                                tile + (four >> 32 & 0xFFFF), tile + (four >> 48)};
+      const double value = values[first + i / kTile];
+      const double moved[] = {*chosen[0], *chosen[1], *chosen[2], *chosen[3]};
+      for (std::size_t k = 0; k < 4; ++k) tile[first * kTile + i + k] = moved[k];
+      for (double* place : chosen) *place = value;
+    }
+  }
+}
 
 template <simd::Target T>
 void Scores<T>::contrast(Contrast contrast, GroupSizes sizes, const double* sums,
@@ -33,24 +91,34 @@ void Scores<T>::contrast(Contrast contrast, GroupSizes sizes, const double* sums
         score /= xsimd::sqrt(score * score + (sizes.first + sizes.second) * error);
       }
     }
-    score.store_unaligned(scores + lane);
+    (sizes.sign * score).store_unaligned(scores + lane);
   }
 }
 
 template <simd::Target T>
-double Scores<T>::dot(std::span<const double> x, const double* y) {
+double Scores<T>::shuffled_product(random::Engine& engine, std::span<const double> x,
+                                   std::span<double> y) {
   constexpr std::size_t kLanes = Doubles::size;
-  Doubles even(0.0);
-  Doubles odd(0.0);
-  std::size_t i = 0;
-  for (; i + 2 * kLanes <= x.size(); i += 2 * kLanes) {
-    even = xsimd::fma(Doubles::load_unaligned(&x[i]), Doubles::load_unaligned(y + i), even);
-    odd = xsimd::fma(Doubles::load_unaligned(&x[i + kLanes]),
-                     Doubles::load_unaligned(y + i + kLanes), odd);
-  }
+  alignas(64) std::uint64_t offsets[random::kBatch];
+  Doubles sums(0.0);
   double rest = 0;
-  for (; i < x.size(); ++i) rest += x[i] * y[i];
-  return xsimd::reduce_add(even + odd) + rest;
+  for (std::size_t first = 0; first < y.size(); first += random::kBatch) {
+    const std::size_t count = std::min(random::kBatch, y.size() - first);
+    random::Integers<T>::below_falling(engine, y.size() - first, {offsets, count});
+    const double* weights = &x[first];
+    double* values = &y[first];
+    std::size_t i = 0;
+    for (; i + kLanes <= count; i += kLanes) {
+      const Doubles settled = settle(values + i, offsets + i, std::make_index_sequence<kLanes>());
+      sums = xsimd::fma(Doubles::load_unaligned(weights + i), settled, sums);
+    }
+    for (; i < count; ++i) {
+      std::swap(values[i], values[i + offsets[i]]);
+      rest += weights[i] * values[i];
+    }
+    if ((first + random::kBatch) % random::kBetweenCheckpoints == 0) jobs::checkpoint();
+  }
+  return xsimd::reduce_add(sums) + rest;
 }
 
 template <simd::Target T>

@@ -28,8 +28,19 @@ struct TailCounts {
   std::int64_t maximum_above;
 };
 
+// The values' deviations from the first, the squares of those, and how many values lie below the
+// ties, of which each counts as half.
+struct Totals {
+  double deviations;
+  double squares;
+  double below;
+};
+
 template <simd::Target>
 struct Tally {
+  // The sums are made in one order on every CPU.
+  static Totals totals(std::span<const double> values, Ties ties);
+
   // Adds the first `lanes` of each row's 32 scores.
   static void add(std::span<const double> scores, std::size_t lanes, std::span<const Ties> ties,
                   std::span<TailCounts> counts);

@@ -40,6 +40,34 @@ class Tail {
 }  // namespace
 
 template <simd::Target T>
+Totals Tally<T>::totals(std::span<const double> values, Ties ties) {
+  constexpr std::size_t kLanes = 16;
+  double deviations[kLanes] = {};
+  double squares[kLanes] = {};
+  for (std::size_t first = 0; first < values.size(); first += kLanes) {
+    const auto add = [&](std::size_t lane) {
+      const double deviation = values[first + lane] - values[0];
+      deviations[lane] += deviation;
+      squares[lane] += deviation * deviation;
+    };
+    if (first + kLanes <= values.size()) {
+      for (std::size_t lane = 0; lane < kLanes; ++lane) add(lane);
+    } else {
+      for (std::size_t lane = 0; first + lane < values.size(); ++lane) add(lane);
+    }
+  }
+  std::size_t halves = 0;
+  for (const double value : values)
+    halves += (value < ties.low ? 1 : 0) + (value <= ties.high ? 1 : 0);
+  Totals totals{0, 0, static_cast<double>(halves) / 2};
+  for (std::size_t lane = 0; lane < kLanes; ++lane) {
+    totals.deviations += deviations[lane];
+    totals.squares += squares[lane];
+  }
+  return totals;
+}
+
+template <simd::Target T>
 void Tally<T>::add(std::span<const double> scores, std::size_t lanes, std::span<const Ties> ties,
                    std::span<TailCounts> counts) {
   Tail upper(1, lanes);

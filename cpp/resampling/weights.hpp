@@ -65,11 +65,17 @@ class BootstrapCounts {
   std::vector<std::uint8_t> lanes_;               // the lane of each single draw
 };
 
+// The largest sample whose values are drawn in pairs.
+constexpr std::size_t kMostPaired = 64;
+
 template <simd::Target>
 struct Weights {
   // 1 with probability threshold / 256, and otherwise 0; or the reverse if `invert`.
   static void tosses(random::Engine& engine, std::uint8_t threshold, bool invert,
                      std::span<std::uint8_t> tile);
+
+  // Each half of a word gets a uniform integer below size^2, which stands for two draws.
+  static void pairs(random::Engine& engine, std::uint32_t size, std::span<std::uint32_t> out);
 
   // Up to kPoissonBatch draws from `cells`.
   static constexpr std::size_t kPoissonBatch = 2048;

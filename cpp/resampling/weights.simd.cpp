@@ -1,38 +1,15 @@
 #include "resampling/weights.hpp"
 
-#include <bit>
+#include <algorithm>
 #include <cstring>
 
-#include "simd/batch.hpp"
+#include "random/integers.hpp"
+#include "simd/bytes.hpp"
 
 namespace randcore::resampling {
-namespace {
 
-using Bytes = simd::Batch<std::uint8_t>;
-
-// A table of 16 bytes, for look_up.
-XSIMD_INLINE Bytes repeated(const std::array<std::uint8_t, 16>& table) {
-  alignas(64) std::uint8_t bytes[Bytes::size];
-  for (std::size_t i = 0; i < Bytes::size; ++i) bytes[i] = table[i % table.size()];
-  return Bytes::load_aligned(bytes);
-}
-
-XSIMD_INLINE Bytes look_up(Bytes table, Bytes places) {
-#if defined(RANDCORE_TARGET_AVX512)
-  return _mm512_shuffle_epi8(table, places);
-#elif defined(RANDCORE_TARGET_AVX2)
-  return _mm256_shuffle_epi8(table, places);
-#elif XSIMD_WITH_NEON64
-  return vqtbl1q_u8(table, places);
-#else
-  const auto entries = std::bit_cast<std::array<std::uint8_t, Bytes::size>>(table);
-  auto found = std::bit_cast<std::array<std::uint8_t, Bytes::size>>(places);
-  for (std::uint8_t& place : found) place = entries[place];
-  return Bytes::load_unaligned(found.data());
-#endif
-}
-
-}  // namespace
+using simd::Bytes;
+using simd::look_up;
 
 template <simd::Target T>
 void Weights<T>::tosses(random::Engine& engine, std::uint8_t threshold, bool invert,
@@ -47,11 +24,35 @@ void Weights<T>::tosses(random::Engine& engine, std::uint8_t threshold, bool inv
   });
 }
 
+// Lemire's method for a range of size^4, whose two digits come from a multiplication each.
+template <simd::Target T>
+void Weights<T>::pairs(random::Engine& engine, std::uint32_t size, std::span<std::uint32_t> out) {
+  const std::uint32_t base = size * size;
+  const std::uint32_t range = base * base;
+  const std::uint32_t threshold = (0 - range) % range;
+  // The high half of word * base, without the 64-bit products that vector units are slow at.
+  const auto digit = [base](std::uint32_t word) {
+    return ((word >> 16) * base + ((word & 0xFFFF) * base >> 16)) >> 16;
+  };
+  random::in_parts(out, random::kBatch / 2, [=, &engine](std::span<std::uint32_t> words) {
+    engine.words(words);
+    std::uint32_t least = threshold;
+    for (const std::uint32_t word : words) least = std::min(least, word * range);
+    if (least < threshold) {
+      random::StuckEngineGuard guard;
+      for (std::uint32_t& word : words) {
+        for (; word * range < threshold; guard.failed()) word = engine.word();
+      }
+    }
+    for (std::uint32_t& word : words) word = digit(word) | digit(word * base) << 16;
+  });
+}
+
 template <simd::Target T>
 void Weights<T>::poisson(random::Engine& engine, const PoissonCells& cells,
                          std::span<std::uint8_t> counts) {
-  const Bytes thresholds = repeated(cells.thresholds);
-  const Bytes aliases = repeated(cells.aliases);
+  const Bytes thresholds = simd::load_table(cells.thresholds.data());
+  const Bytes aliases = simd::load_table(cells.aliases.data());
   const auto draw = [&](Bytes bits, const std::uint8_t* levels) {
     const Bytes cell = bits & Bytes(15);
     return xsimd::select(Bytes::load_aligned(levels) < look_up(thresholds, cell), cell,

@@ -76,7 +76,7 @@ def test_resamples_and_intervals_agree_with_scipys_own(name, function, data, pai
         )
 
 
-@pytest.mark.parametrize("size", [2, 3, 5])
+@pytest.mark.parametrize("size", [2, 3, 4, 5])
 def test_counts_are_exactly_multinomial(size, simd_target):
     # The sum of a resample of powers of 8 spells out its counts.
     values = 8.0 ** np.arange(size)
@@ -90,7 +90,7 @@ def test_counts_are_exactly_multinomial(size, simd_target):
     assert stats.chisquare(counts, ways * 10**6 / size**size).pvalue > 0.001
 
 
-@pytest.mark.parametrize(("size", "place"), [(50, 0), (50, 49), (300, 170)])
+@pytest.mark.parametrize(("size", "place"), [(50, 0), (63, 62), (65, 64), (300, 170)])
 def test_one_values_count_is_binomial_far_into_the_tail(size, place, simd_target):
     result = rc.bootstrap(
         np.arange(size) == place, "mean", 2 * 10**6, rng=place, method="percentile"
@@ -101,6 +101,30 @@ def test_one_values_count_is_binomial_far_into_the_tail(size, place, simd_target
         stats.chisquare(counts, 2e6 * np.append(binomial.pmf(range(8)), binomial.sf(7))).pvalue
         > 0.001
     )
+
+
+def test_small_samples_of_pairs_are_exactly_multinomial_too(simd_target):
+    x = 3.0 ** np.arange(4)
+    variances = np.var(list(itertools.product(x, repeat=4)), axis=1, ddof=1)
+    values, ways = np.unique(np.rint(12 * variances), return_counts=True)
+    result = rc.bootstrap((x, np.zeros(4)), "variance", 256_000, rng=1, paired=True)
+    found, counts = np.unique(np.rint(12 * result.distribution), return_counts=True)
+    assert found.tolist() == values.tolist()
+    assert stats.chisquare(counts, 1000 * ways).pvalue > 0.001
+
+
+@pytest.mark.parametrize("count", [2, 3, 33, 70, 1000])
+def test_percentiles_are_numpys_at_any_level_and_count(count, simd_target):
+    for seed, level in enumerate([1e-9, 0.5, 0.95, 1 - 1e-9] * 10):
+        result = rc.bootstrap(X.round(seed % 3), "mean", count, level, seed, method="percentile")
+        expected = np.quantile(result.distribution, [(1 - level) / 2, (1 + level) / 2])
+        assert result.interval == pytest.approx(expected, rel=1e-12)
+
+
+def test_an_outlier_does_not_blur_the_ties_of_a_median():
+    counts = np.random.default_rng(3).poisson(4, 40) / 10
+    mild, wild = (rc.bootstrap(np.float32([*counts, top]), rng=1) for top in (9, 1e7))
+    assert mild.interval == wild.interval
 
 
 def test_large_samples_have_the_textbook_standard_error():
@@ -225,6 +249,7 @@ def test_results_keep_gene_names_print_pickle_and_plot():
         ((X, Y), {}, "as a tuple"),
         ((X, "correlation"), {}, "need two samples"),
         (((X, Y[1:]), "correlation"), {}, "40 and 39 values"),
+        (((X, Y), stats.pearsonr), {}, "give paired=True"),
         (([1, 1], "t"), {}, "does not vary"),
         (([1, 2], "t"), {}, "too few distinct values"),
         ((X, lambda x: np.nan), {}, "NaN for the data"),

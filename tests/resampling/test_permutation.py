@@ -1,5 +1,6 @@
 import pickle
 import statistics
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -74,7 +75,7 @@ def test_pieces_of_an_enumeration_join_up_in_the_references_order(arrangements, 
     x, y = normals(2, 6).tolist()
 
     def statistic(a, b):
-        return sum(u * v**2 for u, v in zip(a, b, strict=True))
+        return sum(k * u * v**2 for k, (u, v) in enumerate(zip(a, b, strict=True), 1))
 
     test = rc.permutation_test(x, y, statistic, **options)
     null = [statistic(a, b) for a, b in arrangements(x, y)]
@@ -150,7 +151,9 @@ def test_the_smallest_p_value_allows_for_ties():
 
 
 @pytest.mark.parametrize(("name", "paired"), CASES)
-@pytest.mark.parametrize(("offset", "dtype"), [(0, float), (1e6, float), (0, np.float32)])
+@pytest.mark.parametrize(
+    ("offset", "dtype"), [(0, float), (1e9, float), (0, np.float32), (50, np.float32)]
+)
 def test_ties_that_differ_by_rounding_are_ties(name, paired, offset, dtype):
     x, y = np.array([[1, 2, 3, 7, 6, 9], [3, 0, 4, 4, 5, 2]])
     tenths = [(values / 10 + offset).astype(dtype) for values in (x, y)]
@@ -164,6 +167,90 @@ def test_ties_that_differ_by_rounding_are_ties(name, paired, offset, dtype):
                 rc.permutation_test(*tenths, statistic, 9999, alternative, **options).p_value
                 == expected
             )
+
+
+def coarse_samples():
+    """Yield samples as they might be stored, and then as they really are."""
+    x, y = normals(2, 3000)
+    x += 0.05
+    yield (x + 1e11, y + 1e11), (x, y)
+    yield (np.float32(x + 100), np.float32(y + 100)), (x, y)
+    yield (np.float32(np.exp(2.5 * x)), np.float32(np.exp(2.5 * y))), np.exp([2.5 * x, 2.5 * y])
+    x, y = np.rint([3 * x[:30] + 1, 3 * y[:30]])
+    yield (x + 1e15, y + 1e15), (x, y)
+
+
+@pytest.mark.parametrize(("name", "paired"), CASES)
+def test_offsets_and_single_precision_do_not_turn_distinct_values_into_ties(name, paired):
+    test = partial(rc.permutation_test, statistic=name, n_resamples=999, rng=1, paired=paired)
+    for stored, real in coarse_samples():
+        assert test(*stored).p_value == pytest.approx(test(*real).p_value, abs=0.007)
+        assert test(*stored).statistic == pytest.approx(test(*real).statistic, rel=0.002)
+
+
+def test_one_samples_precision_is_not_taken_for_the_others():
+    x, y = normals(2, 100)
+    test = partial(rc.permutation_test, statistic="correlation", rng=1)
+    assert test(x + 1e9, np.float32(y)).p_value == test(x, y).p_value
+
+
+def test_a_functions_large_value_does_not_turn_distinct_values_into_ties():
+    x, y = normals(2, 2000)
+    test = partial(rc.permutation_test, statistic=lambda x, y, axis: x.mean(axis), n_resamples=499)
+    expected = pytest.approx(test(x, y, rng=1).p_value, abs=0.005)
+    assert test(np.float32(x + 1000), np.float32(y + 1000), rng=1).p_value == expected
+
+
+@pytest.mark.parametrize("paired", [False, True])
+@pytest.mark.parametrize(("outlier", "dtype"), [(1e20, float), (1e7, np.float32)])
+def test_a_median_ignores_the_size_of_an_outlier(outlier, dtype, paired):
+    x, y = normals(2, 20).astype(dtype)
+    test = partial(rc.permutation_test, statistic="median", rng=1, paired=paired)
+    assert (
+        test(np.r_[dtype(outlier), x[1:] + 1], y).p_value == test(np.r_[100, x[1:] + 1], y).p_value
+    )
+
+
+@pytest.mark.parametrize("name", ["mean", "variance", "t"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_tiny_group_beside_a_huge_one_keeps_its_ties(name, order):
+    # The statistic follows from how many of the four small group's values are 1.
+    samples = (np.arange(50_000) < 15_000, [1, 0, 0, 0])[::order]
+    chance = stats.hypergeom(50_004, 15_001, 4).pmf(1)
+    greater, less = (
+        rc.permutation_test(*samples, name, 1999, side, 1).p_value for side in ("greater", "less")
+    )
+    assert greater + less - 1 == pytest.approx(chance, abs=0.035)
+
+
+@pytest.mark.parametrize("size", [8, 40, 256, 523])
+def test_every_value_is_as_likely_to_meet_every_other(size, simd_target):
+    x = np.arange(size)
+    for place in (0, size // 2, size - 1):
+        marked = x == place
+        test = rc.permutation_test(x, marked, "correlation", 20_000, rng=place)
+        met = np.rint(x.mean() + test.null_distribution * x.std() * marked.std() * size)
+        assert stats.chisquare(np.bincount(met.astype(int), minlength=size)).pvalue > 0.001
+
+
+def test_short_orders_are_all_equally_likely(simd_target):
+    # Each order of the first three values among nine places has its own product with x.
+    x, y = 4.0 ** np.arange(9), np.r_[1, 2, 3, np.zeros(6)]
+    null = rc.permutation_test(x, y, "correlation", 100_000, rng=1).null_distribution
+    _, counts = np.unique(
+        np.rint(9 * (null * x.std() * y.std() + x.mean() * y.mean())), return_counts=True
+    )
+    assert len(counts) == 9 * 8 * 7
+    assert stats.chisquare(counts).pvalue > 0.001
+
+
+def test_long_orders_are_the_same_for_one_gene_several_and_a_function(simd_target):
+    x, y = normals(2, 531)
+    test = partial(rc.permutation_test, n_resamples=99, rng=1, association=True)
+    single = test(x, y, "correlation")
+    own = test(x, y, TWO_GROUPS["correlation"])
+    np.testing.assert_allclose(single.null_distribution, own.null_distribution, atol=1e-12)
+    assert test([x, y], y, "correlation", axis=1).p_value[0] == single.p_value
 
 
 @pytest.mark.parametrize("scale", [1e-200, 1e-12, 1e70])
@@ -330,6 +417,11 @@ MATRIX = normals(3, 4)
             {"axis": 1},
             "align them",
         ),
+        ((pd.Series([1, 2, 3]), pd.Series([4, 6, 5], [0, 2, 3])), {"paired": True}, "align them"),
+        ((*normals(2, 9), stats.spearmanr), {}, "give association=True"),
+        ((*normals(2, 9), stats.ttest_rel), {}, "or paired=True"),
+        (([1, 2], [3, 4]), {"paired": "no"}, "True or False"),
+        ((np.broadcast_to(1.0, 10**10), [1, 2]), {}, "at most 100,000,000"),
         (([1], [1, 2], "t"), {}, "at least 2 values, but x has 1"),
         (([1, 1], [1, 1], "t"), {}, "does not vary"),
         (([1, 2], [1, 1], "correlation"), {}, "does not vary"),

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from randcore import _checks, jobs
+from randcore import _checks, _core, jobs
 from randcore.random import RngLike
 from randcore.resampling._estimators import Estimator, estimator_of
 from randcore.resampling._function import UserStatistic, describe, undefined_for_data
-from randcore.resampling._intervals import acceleration, summarise
 from randcore.resampling._samples import (
     MOST_RESAMPLES,
     NAMED_STATISTICS,
@@ -74,14 +73,14 @@ def bootstrap(
     """
     samples = as_samples(_named(x), axis)
     method = _checks.one_of("method", str(method).lower(), ("bca", "percentile"))
-    if not 0 < float(_checks.floats("level", level)) < 1:
-        raise ValueError(f"level is {level}, but must lie between 0 and 1, such as 0.95")
-    paired = paired or (isinstance(statistic, str) and statistic == "correlation")
+    paired = _checks.flag("paired", paired) or (
+        isinstance(statistic, str) and statistic == "correlation"
+    )
     plan = _Plan(
         _checked(statistic, samples, paired, vectorized),
         paired,
         _checks.integer("n_resamples", n_resamples, 2, MOST_RESAMPLES),
-        float(level),
+        _checks.probability("level", level),
         method == "bca",
         jobs.Streams(rng),
         workers,
@@ -161,9 +160,9 @@ class _Plan:
             unit="resamples",
         )
         resampled = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
-        skew = acceleration(estimator.jackknife(self.streams, self.workers)) if self.bca else None
-        observed = estimator.observed
-        table = summarise(resampled, observed, estimator.tolerance(resampled), skew, self.level)
+        jackknives = estimator.jackknife(self.streams, self.workers) if self.bca else []
+        observed, tolerance = estimator.observed, estimator.tolerance(resampled)
+        table = _core.resampling.summaries(resampled, observed, tolerance, self.level, jackknives).T
         # A named statistic is undefined only for a constant resample, and a few may be left out.
         allowed = _MOST_UNDEFINED * self.count if isinstance(self.statistic, str) else 0
         table[:-1, (table[-1] > allowed) | ~np.isfinite(observed)] = np.nan

@@ -1,18 +1,20 @@
 """Statistics made ready for a bootstrap. Each gives arrays with a row for each gene."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _core, jobs
-from randcore.random import Generator, engine_of
-from randcore.resampling._function import BATCH_VALUES, UserStatistic, tie_tolerance
-from randcore.resampling._samples import EPSILON, Floats, Samples
+from randcore.random import Generator, default_rng, engine_of
+from randcore.resampling import _ties
+from randcore.resampling._function import BATCH_VALUES, UserStatistic
+from randcore.resampling._samples import Floats, Samples, difference, middle_values
 
 _TILE = _core.resampling.TILE
+_ESTIMATES = ("mean", "variance", "t", "correlation")
 _MOST_JACKKNIFE_CALLS = 10_000
 
 
@@ -38,79 +40,60 @@ def estimator_of(statistic: str | UserStatistic, samples: Samples, paired: bool)
     if not isinstance(statistic, str):
         return _Function(statistic, samples, paired)
     arrays = samples.arrays
-    error = 4 * samples.epsilon * sum(np.abs(array).max(axis=1) for array in arrays)
-    if paired and len(arrays) == 2 and statistic in ("mean", "median", "t"):
-        arrays = (arrays[0] - arrays[1],)
+    if paired and statistic in ("mean", "median", "t"):
+        arrays, paired = (difference(arrays),), False
     if statistic == "median":
-        return _Median(arrays, np.asarray(error))
-    return _Moments(statistic, arrays, paired, np.asarray(error))
+        return _Median(arrays, _total_error(_ties.error_of_medians, samples))
+    return _Moments(statistic, arrays, paired, samples)
 
 
-def _difference(values: Sequence[Floats]) -> Floats:
-    return values[0] - values[1] if len(values) == 2 else values[0]
+def _total_error(error: Callable[[Floats, float], Floats], samples: Samples) -> Floats:
+    return reduce(np.add, map(error, samples.arrays, samples.epsilons))
 
 
 class _Moments:
     """Statistics that follow from sums of the values, of their squares and of their products."""
 
-    def __init__(self, name: str, arrays: Sequence[Floats], paired: bool, error: Floats) -> None:
-        self.name, self.paired, self.error = name, paired and len(arrays) == 2, error
+    def __init__(self, name: str, arrays: Sequence[Floats], paired: bool, samples: Samples) -> None:
         # About a middle value, a resample that misses the outliers keeps its precision.
-        self.centres = [np.partition(a, a.shape[1] // 2)[:, a.shape[1] // 2, None] for a in arrays]
-        centred = [array - centre for array, centre in zip(arrays, self.centres, strict=True)]
-        columns = [[values] if name == "mean" else [values, values**2] for values in centred]
-        if self.paired:
+        centres = [middle_values(array) for array in arrays]
+        centred = [array - centre for array, centre in zip(arrays, centres, strict=True)]
+        groups = [[values] if name == "mean" else [values, values**2] for values in centred]
+        if paired:
             products = [centred[0] * centred[1]] if name == "correlation" else []
-            columns = [list(np.broadcast_arrays(*columns[0], *columns[1], *products))]
-        self.columns = [np.stack(group, axis=1) for group in columns]
-        self.sizes = [group.shape[2] for group in self.columns]
-        self.totals = [group.sum(axis=2, keepdims=True) for group in self.columns]
-        self.observed = self._from_sums(self.totals, self.sizes)[:, 0]
-        self.per_stream = _TILE * min(max(2**18 // sum(self.sizes), 1), 2**11)
+            groups = [[*groups[0], *groups[1], *products]]
+        self.columns = [_stacked(group, samples.rows) for group in groups]
+        self.estimate, self.shifts = _ESTIMATES.index(name), difference(centres)[:, 0]
+        self.observed = self._statistics(None)[:, 0].copy()
+        self.error = 1e-12 * np.abs(self.observed)
+        if name == "mean":
+            self.error = _total_error(_ties.error_of_means, samples)
+        size = sum(group.shape[2] for group in self.columns)
+        self.per_stream = _TILE * min(max(2**18 // size, 1), 2**11)
         self.seconds = 1e-10 * sum(group.size for group in self.columns)
 
     def resample(self, generator: Generator, count: int) -> Floats:
         with engine_of(generator) as engine:
-            sums = [_core.resampling.bootstrap_sums(engine, group, count) for group in self.columns]
-        return self._from_sums(sums, self.sizes)
+            return self._statistics(engine, count)
 
     def jackknife(self, streams: jobs.Streams, workers: jobs.Workers) -> list[Floats]:
-        results = []
-        for index, group in enumerate(self.columns):
-            sums, sizes = self.totals.copy(), self.sizes.copy()
-            sums[index] = sums[index] - group
-            sizes[index] -= 1
-            results.append(self._from_sums(sums, sizes))
-        return results
+        values, end = self._statistics(None), 1 + self.columns[0].shape[2]
+        return [values[:, 1:end].copy(), values[:, end:].copy()][: len(self.columns)]
 
     def tolerance(self, resampled: Floats) -> Floats:
-        return self.error if self.name == "mean" else 1e-12 * np.abs(self.observed)
+        return self.error
 
-    def _from_sums(self, sums: Sequence[Floats], sizes: Sequence[int]) -> Floats:
-        if self.paired:
-            products = sums[0][:, 4:]
-            sums, sizes = [sums[0][:, :2], sums[0][:, 2:4]], [sizes[0]] * 2
-        shifts = [group[:, 0] / size for group, size in zip(sums, sizes, strict=True)]
-        if self.name in ("mean", "t"):
-            mean = _difference(shifts) + _difference(self.centres)
-        if self.name == "mean":
-            return mean
-        with np.errstate(divide="ignore", invalid="ignore"):
-            variances = list(map(_variance, sums, shifts, sizes))
-            if self.name == "variance":
-                return _difference(variances)
-            if self.name == "t":
-                error = np.sqrt(sum(map(np.divide, variances, sizes)))
-                return np.where(error > 0, mean / error, np.nan)
-            covariance = (products[:, 0] - sums[0][:, 0] * shifts[1]) / (sizes[0] - 1)
-            scale = np.sqrt(variances[0]) * np.sqrt(variances[1])
-            return np.where(scale > 0, covariance / scale, np.nan).clip(-1, 1)
+    def _statistics(self, engine: _core.random.Engine | None, count: int = 0) -> Floats:
+        kernel = _core.resampling.moment_statistics
+        return kernel(engine, self.estimate, self.columns, self.shifts, count)
 
 
-def _variance(sums: Floats, mean: Floats, size: int) -> Floats:
-    squares = sums[:, 1] - sums[:, 0] * mean
-    squares[squares < 8 * EPSILON * sums[:, 1]] = 0  # All the values are equal.
-    return squares / (size - 1)
+def _stacked(columns: Sequence[Floats], rows: int) -> Floats:
+    """Stack matrices along a new middle axis, and repeat the one row of a shared sample."""
+    stack = np.empty((rows, len(columns), columns[0].shape[1]))
+    for index, column in enumerate(columns):
+        stack[:, index] = column
+    return stack
 
 
 class _Median:
@@ -128,7 +111,7 @@ class _Median:
             _middle(row, (row.shape[1] - 1) // 2, row.shape[1] // 2)[:, None]
             for row in self.ordered
         ]
-        self.observed = _difference(self.medians)[:, 0]
+        self.observed = difference(self.medians)[:, 0]
         self.seconds = 1e-8 * len(self.observed)
 
     def resample(self, generator: Generator, count: int) -> Floats:
@@ -140,7 +123,7 @@ class _Median:
             if size % 2 == 0:  # The next is the least of the size - rank uniforms above it.
                 upper = size - (size - lower) * np.exp(-generator.exponential(1 / rank, count))
             medians.append(_middle(values, lower.astype(np.intp), upper.astype(np.intp)))
-        return _difference(medians)
+        return difference(medians)
 
     def jackknife(self, streams: jobs.Streams, workers: jobs.Workers) -> list[Floats]:
         results = []
@@ -151,7 +134,7 @@ class _Median:
             )
             medians = self.medians.copy()
             medians[index] = _middle(values, lower, upper)
-            results.append(_difference(medians))
+            results.append(difference(medians))
         return results
 
     def tolerance(self, resampled: Floats) -> Floats:
@@ -169,10 +152,14 @@ class _Function:
     per_stream = 128
 
     def __init__(self, statistic: UserStatistic, samples: Samples, paired: bool) -> None:
-        self.statistic, self.arrays, self.epsilon = statistic, samples.arrays, samples.epsilon
+        self.statistic, self.arrays = statistic, samples.arrays
+        self.coarseness = _ties.coarseness(samples)
         self.observed = statistic.of_data(self.arrays)
         indices = range(len(self.arrays))
         self.groups = [tuple(indices)] if paired else [(index,) for index in indices]
+        if len(self.groups) == 2 and samples.sizes[0] == samples.sizes[1]:
+            trials = self.resample(default_rng(0), 32)
+            statistic.refuse_pairs(self.arrays, self.tolerance(trials), "paired=True")
 
     def resample(self, generator: Generator, count: int) -> Floats:
         sizes = [self.arrays[group[0]].shape[1] for group in self.groups]
@@ -224,4 +211,4 @@ class _Function:
         return np.stack(values, axis=1)
 
     def tolerance(self, resampled: Floats) -> Floats:
-        return tie_tolerance(self.observed, resampled[:, :32], self.epsilon)
+        return _ties.of_function(self.observed, resampled[:, :32], self.coarseness)

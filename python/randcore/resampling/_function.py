@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from randcore import jobs
+from randcore import _checks, jobs
 from randcore.resampling._samples import Floats, Samples
 
 # The values in one batch of resamples: few enough to stay in the cache.
@@ -36,6 +36,7 @@ class UserStatistic:
                 f"statistic is {name}, which takes one sample, but there are two; write "
                 f"lambda x, y, axis: {name}(x, axis=axis) - {name}(y, axis=axis)"
             )
+        _checks.flag("vectorized", vectorized)
         if vectorized is None and (axis := parameters.get("axis")):
             vectorized = axis.default is axis.empty or _works_along_axis(function, samples)
         return cls(function, bool(vectorized))
@@ -66,6 +67,26 @@ class UserStatistic:
     def of_data(self, arrays: Sequence[Floats]) -> Floats:
         """Return the statistic of each row of the user's data, which it leaves as it was."""
         return self([array.copy() for array in arrays])
+
+    def refuse_pairs(self, arrays: Sequence[Floats], tolerance: Floats, remedy: str) -> None:
+        """Raise if it is a statistic of pairs, such as a correlation, which groups would break up.
+
+        Such a one changes when y is rotated by itself, but never when x is rotated with it.
+        """
+        x, y = arrays
+        observed, size = self.of_data(arrays), y.shape[1]
+        shifts = {1, size // 3, size // 2} - {0}
+
+        def changed(rotate_x: bool, shift: int) -> bool:
+            rotated = [np.roll(x, shift * rotate_x, axis=1), np.roll(y, shift, axis=1)]
+            with np.errstate(invalid="ignore"):
+                return bool((np.abs(self(rotated) - observed) > 10 * tolerance).any())
+
+        if any(changed(False, k) for k in shifts) and not any(changed(True, k) for k in shifts):
+            raise ValueError(
+                f"statistic depends on which y goes with which x, but the samples are being "
+                f"treated as independent groups; give {remedy}"
+            )
 
 
 def _works_along_axis(function: Any, samples: Samples) -> bool:
@@ -111,18 +132,3 @@ def undefined_for_data(statistic: Any, value: float) -> ValueError:
         return ValueError(f"statistic is {statistic!r}, which is undefined: the data does not vary")
     shown = "NaN" if np.isnan(value) else value
     return ValueError(f"statistic returned {shown} for the data, but must return a finite number")
-
-
-def tie_tolerance(observed: Floats, resampled: Floats, epsilon: float) -> Floats:
-    """Return how far from `observed` a value of an unknown statistic still ties with it.
-
-    Rounding error follows the size of the statistic or, where that is a small difference, of terms
-    that cannot be seen from here. So the tolerance also covers a sliver of the resampled spread,
-    too thin to hold any noticeable probability.
-    """
-    with np.errstate(invalid="ignore"):
-        distances = np.abs(resampled - observed[:, None])
-    distances = np.sort(np.where(np.isfinite(distances), distances, 0), axis=1)
-    spread = distances[:, distances.shape[1] * 9 // 10]
-    size = np.where(np.isfinite(observed), np.abs(observed), 0)
-    return np.maximum(16 * epsilon * size + 1e-13 * size, max(1e-8, 100 * epsilon) * spread)

@@ -10,9 +10,9 @@ import numpy as np
 
 from randcore import _checks, jobs
 from randcore.random import Generator, RngLike
-from randcore.resampling import _p_values
-from randcore.resampling._function import numbers, tie_tolerance
-from randcore.resampling._samples import EPSILON, MOST_RESAMPLES
+from randcore.resampling import _p_values, _ties
+from randcore.resampling._function import numbers
+from randcore.resampling._samples import MOST_RESAMPLES, epsilon_of
 from randcore.resampling.results import ResamplingTest
 
 _MOST_PIECES = 256
@@ -112,9 +112,8 @@ def monte_carlo_test(
         raise ValueError(
             f"simulate returned NaN {missing} times in {count}, but must return a number"
         )
-    coarse = np.float32 in (type(observed), type(results[0]))
-    epsilon = float(np.finfo(np.float32).eps) if coarse else EPSILON
-    (tolerance,) = tie_tolerance(value[None], null[None], epsilon)
+    epsilon = max(epsilon_of(observed), epsilon_of(results[0]))
+    (tolerance,) = _ties.of_function(value[None], null[None], epsilon, epsilon)
     below = np.count_nonzero(null <= value + tolerance)
     above = np.count_nonzero(null >= value - tolerance)
     p_value = float(_p_values.from_counts(below, above, count, False, alternative))
@@ -133,8 +132,7 @@ def monte_carlo_test(
 
 
 def _repeat(argument: str, function: Any, n: int, rng: RngLike, workers: jobs.Workers) -> list[Any]:
-    if not callable(function):
-        raise TypeError(f"{argument} is {function!r:.60}, but must be a function of one generator")
+    _checks.function(argument, function)
     pieces = jobs.split(n, max(1, math.ceil(n / _MOST_PIECES)))
     parts = jobs.run(
         partial(_repeat_piece, function, jobs.Streams(rng)),

@@ -92,6 +92,7 @@ def permutation_test(
         if isinstance(statistic, str)
         else None
     )
+    paired, association = _checks.flag("paired", paired), _checks.flag("association", association)
     design = _design(samples, name, paired, association)
     streams = jobs.Streams(rng)
     if name:

@@ -1,6 +1,6 @@
 """The data of a test or a bootstrap, checked and laid out with a row for each gene."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,6 +13,7 @@ Floats: TypeAlias = NDArray[np.float64]
 NAMED_STATISTICS = ("mean", "median", "variance", "t", "correlation")
 MOST_RESAMPLES = 10**8
 EPSILON = float(np.finfo(np.float64).eps)
+_SINGLE_EPSILON = float(np.finfo(np.float32).eps)
 _MOST_VALUES = 10**8
 _LARGEST = 1e75  # The variance of a variance must not overflow.
 
@@ -25,8 +26,8 @@ class Samples(NamedTuple):
     rows: int
     single: bool
     labels: Any  # A DataFrame's names for the rows.
-    misaligned: bool  # Whether pandas gives the samples' values the same names in another order.
-    epsilon: float  # The relative rounding error of the values as they were given.
+    misaligned: bool  # Whether pandas names both samples' values, and the names meet out of step.
+    epsilons: tuple[float, ...]  # Each sample's relative rounding error, as it was given.
 
     @property
     def sizes(self) -> list[int]:
@@ -53,8 +54,8 @@ class Samples(NamedTuple):
             )
         if self.misaligned:
             raise ValueError(
-                "x and y name their values in different orders; align them first, as with "
-                "y.loc[x.index], or pair them by position with y.to_numpy()"
+                "the names of x's and y's values do not match; align them first, as with "
+                "x.align(y, 'inner'), or pair them by position with y.to_numpy()"
             )
 
 
@@ -63,17 +64,27 @@ def select_rows(arrays: tuple[NDArray[Any], ...], rows: Any) -> tuple[NDArray[An
     return tuple(array if len(array) == 1 else array[rows] for array in arrays)
 
 
+def difference(values: Sequence[Floats]) -> Floats:
+    """Return the first of two arrays less the second, or else the only one."""
+    return values[0] - values[1] if len(values) == 2 else values[0]
+
+
+def middle_values(array: Floats) -> Floats:
+    """Return a column with a value from the middle of each row, which no outlier can be."""
+    half = array.shape[1] // 2
+    return np.partition(array, half)[:, half, None]
+
+
 def as_samples(given: Mapping[str, Any], axis: int | None) -> Samples:
     """Check the samples, which come by their argument names."""
     if axis is not None:
         axis = _checks.integer("axis", axis, -2, 1)
-    arrays, labels, epsilon, row_counts = [], None, EPSILON, {}
+    arrays, labels, epsilons, row_counts = [], None, [], {}
     for name, sample in given.items():
         if isinstance(sample, np.ma.MaskedArray) and np.ma.is_masked(sample):
             raise ValueError(f"{name} has masked values; remove them, as with {name}.compressed()")
         array = _checked(name, sample, axis)
-        if np.asarray(sample).dtype in (np.float32, np.float16):
-            epsilon = float(np.finfo(np.float32).eps)
+        epsilons.append(epsilon_of(sample))
         if array.ndim == 2:
             assert axis is not None
             array = np.ascontiguousarray(array if axis % 2 else array.T)
@@ -93,16 +104,25 @@ def as_samples(given: Mapping[str, Any], axis: int | None) -> Samples:
         single=not row_counts,
         labels=labels,
         misaligned=_misaligned(given.values(), axis or 0),
-        epsilon=epsilon,
+        epsilons=tuple(epsilons),
     )
+
+
+def epsilon_of(values: Any) -> float:
+    """Return the relative rounding error of an array's type."""
+    return _SINGLE_EPSILON if np.asarray(values).dtype.char in "ef" else EPSILON
 
 
 def _misaligned(samples: Iterable[Any], axis: int) -> bool:
     names = [sample.axes[axis % sample.ndim] for sample in samples if hasattr(sample, "axes")]
-    return len(names) == 2 and not names[0].equals(names[1]) and set(names[0]) == set(names[1])
+    return (
+        len(names) == 2 and not names[0].equals(names[1]) and not set(names[0]).isdisjoint(names[1])
+    )
 
 
 def _checked(name: str, sample: Any, axis: int | None) -> Floats:
+    if shape := getattr(sample, "shape", ()):  # Checked before the values are copied.
+        _require_few(name, shape[(axis or 0) % len(shape)])
     array = _checks.floats(name, sample)
     if array.ndim not in (1, 2):
         raise ValueError(f"{name} has shape {array.shape}, but must be a vector or a matrix")
@@ -113,12 +133,16 @@ def _checked(name: str, sample: Any, axis: int | None) -> Floats:
             f"{name} is a matrix of shape {array.shape}; give axis=1 to treat each row by itself, "
             "or axis=0 for each column"
         )
-    if (size := array.shape[(axis or 0) % array.ndim]) > _MOST_VALUES:
-        raise ValueError(f"{name} has {size:,} values, but may have at most {_MOST_VALUES:,}")
+    _require_few(name, array.shape[(axis or 0) % array.ndim])
     if not np.abs(array).max() <= _LARGEST:
         _checks.require(name, array, np.isfinite(array), "finite: remove missing values first")
         _checks.require(name, array, abs(array) <= _LARGEST, f"within ±{_LARGEST:g}: rescale it")
     return array
+
+
+def _require_few(name: str, size: int) -> None:
+    if size > _MOST_VALUES:
+        raise ValueError(f"{name} has {size:,} values, but may have at most {_MOST_VALUES:,}")
 
 
 def _shared_labels(labels: Any, matrix: Any, axis: int) -> Any:

@@ -13,9 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _core
+from randcore.resampling import _ties
 from randcore.resampling._designs import TILE, Design, Groups, Matchings, Pairs
-from randcore.resampling._function import BATCH_VALUES, UserStatistic, tie_tolerance
-from randcore.resampling._samples import EPSILON, Floats, Samples, select_rows
+from randcore.resampling._function import BATCH_VALUES, UserStatistic
+from randcore.resampling._samples import (
+    EPSILON,
+    Floats,
+    Samples,
+    difference,
+    middle_values,
+    select_rows,
+)
 
 _kernels = _core.resampling
 _CONTRASTS = ("mean", "variance", "t")
@@ -82,43 +90,49 @@ class _Standard(NamedTuple):
 
     values: Floats
     spread: Floats
-    largest: Floats
     error: Floats
 
-    @property
-    def product_error(self) -> Floats:
-        return 4 * self.error * self.largest
+
+class _Named(NamedTuple):
+    """A scorer whose scores are in units of `spread`, and tie within fixed + relative |score|."""
+
+    scorer: Scorer
+    spread: Floats
+    fixed: Floats
+    relative: Floats | float
 
 
-def _standardised(values: Floats, given: Floats, epsilon: float, centre: bool = True) -> _Standard:
-    """Rescale `values`, which are made from `given`. A row without variation becomes zeros."""
-    size = values.shape[1]
-    if centre:
-        values = values - values[:, :1]  # Exact, where the mean of equal values is not.
-        values -= values.sum(axis=1, keepdims=True) / size
-    largest = np.abs(values).max(axis=1)
-    unit = np.where(largest > 0, largest, 1)
-    values = values / unit[:, None]
-    share = np.sqrt(np.maximum(np.vecdot(values, values), 1) / size)
-    values /= share[:, None]
-    error = 4 * (epsilon * np.abs(given).max(axis=1) / unit + EPSILON * size**0.5) / share
-    return _Standard(values, largest * share, 1 / share, error)
+def _standardised(values: Floats, error: Floats, centre: bool = True) -> _Standard:
+    """Rescale `values` and their `error`. A row without variation becomes zeros."""
+    values = _centred(values) if centre else values
+    spread = _ties.root_mean_square(values)
+    unit = np.where(spread > 0, spread, 1)
+    return _Standard(values / unit[:, None], spread, error / unit)
+
+
+def _centred(values: Floats) -> Floats:
+    deviations = values - values[:, :1]  # Exact, where the mean of equal values is not.
+    deviations -= deviations.sum(axis=1, keepdims=True) / values.shape[1]
+    return deviations
 
 
 def prepare_named(name: str, design: Design, samples: Samples) -> Prepared:
     """Make a named statistic ready."""
     if isinstance(design, Matchings):
-        scorer, spread, tolerance = _correlation(samples)
+        scorer, spread, fixed, relative = _correlation(samples)
+    elif name == "median":
+        scorer, spread, fixed, relative = _medians(samples, isinstance(design, Pairs))
     elif isinstance(design, Groups):
-        scorer, spread, tolerance = _two_groups(name, samples)
+        scorer, spread, fixed, relative = _two_groups(name, samples)
     else:
-        scorer, spread, tolerance = _pairs(name, samples)
+        scorer, spread, fixed, relative = _pairs(name, samples)
     score = scorer.bind(design.source()).next()[:, 0]
+    tolerance = fixed + relative * np.abs(score)
     # A single test of a difference has an answer for constant data: p = 1.
     if name in ("t", "correlation") or not samples.single:
         score[spread == 0] = np.nan
     elif spread[0] == 0:
-        score[:] = 0
+        score[:] = tolerance[:] = 0
     if name == "t":
         scale = (design.size - 1 if isinstance(design, Pairs) else design.size) ** 0.5
         to_statistic = partial(_t_from_bounded, scale, tolerance[0])
@@ -138,8 +152,11 @@ def _t_from_bounded(scale: float, tolerance: float, scores: Floats) -> Floats:
 
 def _observed(name: str, design: Design, arrays: tuple[Floats, ...]) -> Floats:
     """Return the statistic itself, straight from the data and so to full precision."""
-    if len(arrays) == 2 and isinstance(design, Pairs) and name != "variance":
-        arrays = (arrays[0] - arrays[1],)
+    if isinstance(design, Pairs) and name != "variance":
+        arrays = (difference(arrays),)
+    if len(arrays) == 2:  # A large offset would cost the means the digits in which they differ.
+        middle = middle_values(arrays[0])
+        arrays = (arrays[0] - middle, arrays[1] - middle)
     if name == "median":
         ordered = (np.sort(array) for array in arrays)
         values = [
@@ -150,16 +167,14 @@ def _observed(name: str, design: Design, arrays: tuple[Floats, ...]) -> Floats:
     if name in ("variance", "t"):
         variances = [_variance(array) for array in arrays]
         values = variances if name == "variance" else values
-    difference = values[0] - values[1] if len(arrays) == 2 else values[0]
     if name != "t":
-        return difference
+        return difference(values)
     errors = (variance / array.shape[1] for variance, array in zip(variances, arrays, strict=True))
-    return np.asarray(difference / np.sqrt(sum(errors)))
+    return np.asarray(difference(values) / np.sqrt(sum(errors)))
 
 
 def _variance(values: Floats) -> Floats:
-    deviations = values - values[:, :1]
-    deviations -= deviations.sum(axis=1, keepdims=True) / values.shape[1]
+    deviations = _centred(values)
     return np.asarray(np.vecdot(deviations, deviations) / (values.shape[1] - 1))
 
 
@@ -171,44 +186,76 @@ def _moments(name: str, columns: list[Floats], base: Any = 0, total: Any = None)
     return Scorer(name, (stack, ends))
 
 
-def _medians(values: Floats, paired: bool) -> Scorer:
-    # Value 2 i is pair i's difference and 2 i + 1 its negative, as the kernel numbers its places.
+def _of_sums(scorer: Scorer, z: _Standard, width: Floats | float, gain: float = 1) -> _Named:
+    """Errors in the values add up as the values do: to a share of the null's `width`."""
+    arithmetic = 4 * EPSILON * (z.values.shape[1] + 4)
+    return _Named(scorer, z.spread, z.error * width + arithmetic, z.error * gain)
+
+
+def _of_variances(scorer: Scorer, z: _Standard, width: float) -> _Named:
+    return _of_sums(scorer, z, 2 * width * _ties.root_mean_square(z.values**2), 2)
+
+
+def _medians(samples: Samples, paired: bool) -> _Named:
+    pooled = np.concatenate(samples.arrays, axis=1)
+    values = pooled
     if paired:
-        values = np.stack([values, -values], axis=2).reshape(len(values), -1)
+        # Value 2 i is pair i's difference and 2 i + 1 its negative, as the kernel numbers places.
+        differences = difference(samples.arrays)
+        values = np.stack([differences, -differences], axis=2).reshape(len(values), -1)
     order = values.argsort(axis=1).astype(np.uint32)
-    return Scorer("median", (np.sort(values), order if paired else 2 * order))
+    values = np.sort(values)
+    if not paired:  # Not about the mean, which an outlier would move far from the others.
+        values = values - values[:, values.shape[1] // 2, None]
+    epsilon = max(samples.epsilons)
+    error = _ties.error_of_medians(pooled, epsilon)
+    spread = _ties.root_mean_square(values if paired else _centred(values))
+    unit = np.where(spread > 0, spread, 1)
+    values /= unit[:, None]
+    fixed = error / unit + 8 * _ties.error_of_medians(values, EPSILON)
+    scorer = Scorer("median", (values, order if paired else 2 * order))
+    return _Named(scorer, spread, fixed, max(2 * epsilon, 16 * EPSILON))
 
 
-def _two_groups(name: str, samples: Samples) -> tuple[Scorer, Floats, Floats]:
+def _pooled(samples: Samples) -> tuple[Floats, Floats]:
+    """Return the samples side by side, and their rounding error."""
     pooled = np.concatenate(samples.arrays, axis=1)
-    z = _standardised(pooled, pooled, samples.epsilon)
-    if name == "median":
-        return _medians(z.values, paired=False), z.spread, z.error
+    return pooled, _ties.error_of_terms(pooled, max(samples.epsilons))
+
+
+def _two_groups(name: str, samples: Samples) -> _Named:
+    z = _standardised(*_pooled(samples))
+    width = sum(1 / size for size in samples.sizes) ** 0.5
     if name == "mean":
-        return _moments(name, [z.values]), z.spread, z.error
-    return _moments(name, [z.values, z.values**2]), z.spread, z.product_error
-
-
-def _pairs(name: str, samples: Samples) -> tuple[Scorer, Floats, Floats]:
-    pooled = np.concatenate(samples.arrays, axis=1)
+        return _of_sums(_moments(name, [z.values]), z, width)
+    scorer = _moments(name, [z.values, z.values**2])
     if name == "variance":
-        z = _standardised(pooled, pooled, samples.epsilon)
+        return _of_variances(scorer, z, width)
+    return _of_sums(scorer, z, width, width * sum(samples.sizes) ** 0.5)
+
+
+def _pairs(name: str, samples: Samples) -> _Named:
+    pooled, error = _pooled(samples)
+    width = (2 / samples.sizes[0]) ** 0.5
+    if name == "variance":
+        z = _standardised(pooled, error)
         x, y = np.split(z.values, 2, axis=1)
         base = np.stack([y.sum(axis=1), np.vecdot(y, y)], axis=1)
         total = base + np.stack([x.sum(axis=1), np.vecdot(x, x)], axis=1)
-        return _moments(name, [x - y, x**2 - y**2], base, total), z.spread, z.product_error
-    differences = np.subtract(*samples.arrays) if len(samples.arrays) == 2 else pooled
-    z = _standardised(differences, pooled, samples.epsilon, centre=False)
-    if name == "median":
-        return _medians(z.values, paired=True), z.spread, z.error
+        return _of_variances(_moments(name, [x - y, x**2 - y**2], base, total), z, width)
+    z = _standardised(difference(samples.arrays), error, centre=False)
     # Signs leave the sum of squares alone, so the paired t rises with the mean.
-    return _moments("mean", [z.values]), z.spread, z.error
+    return _of_sums(_moments("mean", [z.values]), z, width)
 
 
-def _correlation(samples: Samples) -> tuple[Scorer, Floats, Floats]:
-    x, y = (_standardised(array, array, samples.epsilon) for array in samples.arrays)
-    scorer = Scorer("correlation", (x.values / x.values.shape[1], y.values))
-    return scorer, np.minimum(x.spread, y.spread), x.error + y.error
+def _correlation(samples: Samples) -> _Named:
+    x, y = (
+        _standardised(array, _ties.error_of_terms(array, epsilon))
+        for array, epsilon in zip(samples.arrays, samples.epsilons, strict=True)
+    )
+    size = samples.sizes[0]
+    both = _Standard(x.values, np.minimum(x.spread, y.spread), x.error + y.error)
+    return _of_sums(Scorer("correlation", (x.values / size, y.values)), both, size**-0.5)
 
 
 def prepare_function(
@@ -217,5 +264,9 @@ def prepare_function(
     """Make a user's function ready, by trying it on 32 random rearrangements."""
     scorer = FunctionScorer(statistic, design, samples.arrays)
     observed = statistic.of_data(samples.arrays)
-    tolerance = tie_tolerance(observed, scorer.bind(trial_source).next(), samples.epsilon)
+    trials = scorer.bind(trial_source).next()
+    tolerance = _ties.of_function(observed, trials, _ties.coarseness(samples))
+    if isinstance(design, Groups) and samples.sizes[0] == samples.sizes[1]:
+        remedy = "association=True to test a correlation, or paired=True to test differences"
+        statistic.refuse_pairs(samples.arrays, tolerance, remedy)
     return Prepared(scorer, observed, observed, tolerance, np.asarray)
