@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from randcore.motifs._motif import ROUNDING, Motif
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_SHORT_DECIMALS = re.compile(r"(?:[0-9]{1,15}+(?:\.[0-9]*+)?+(?: |\Z))*+")
 _DECIMAL_COMMA = re.compile(r"\d,\d")
 # A spreadsheet's error values also start with "#", and must not pass for comments.
 _COMMENT = re.compile(r"#(?!DIV/0|N/A|[A-Z]+[!?])|```")
@@ -40,22 +41,25 @@ class Line(NamedTuple):
 
     def refuse_decimal_commas(self) -> None:
         """Raise if commas stand between digits, though something else separates the numbers."""
-        if _DECIMAL_COMMA.search(self.text) and re.search(r"\d(\s+|\s*;\s*)\d", self.text):
+        text = self.text
+        if "," in text and _DECIMAL_COMMA.search(text) and re.search(r"\d(\s+|\s*;\s*)\d", text):
             raise self.error("has commas within numbers; write 1234.5, with a decimal point")
 
     def numbers(self, words: Sequence[str]) -> list[float]:
         """Return some of this line's words as counts or probabilities."""
         self.refuse_decimal_commas()
-        values = []
-        for word in words:
-            if not is_number(word) or math.isinf(value := float(word)):
-                raise self.error(f"{word[:40]!r} is not a number")
-            if value < 0:
-                raise self.error(
-                    f"{word} is negative, but a motif needs counts or probabilities, not log odds"
-                )
-            values.append(value)
-        return values
+        if not _SHORT_DECIMALS.fullmatch(" ".join(words)):
+            for word in words:
+                self._check_count(word)
+        return list(map(float, words))
+
+    def _check_count(self, word: str) -> None:
+        if not is_number(word) or math.isinf(float(word)):
+            raise self.error(f"{word[:40]!r} is not a number")
+        if float(word) < 0:
+            raise self.error(
+                f"{word} is negative, but a motif needs counts or probabilities, not log odds"
+            )
 
 
 class Row(NamedTuple):

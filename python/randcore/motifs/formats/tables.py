@@ -26,7 +26,6 @@ from randcore.sequences import DNA, PROTEIN
 
 SIGNATURE = re.compile('"?>')  # A plain matrix has none.
 _LABEL = re.compile(r'"?(?:([A-Za-z])"?(?:\s*[:\[]|[\s,;|]|$)|(\S)\s*\[)')
-_BRACKETS = str.maketrans("[]", "  ")
 # A consensus, a name, and the threshold of HOMER's own scans.
 _HOMER_HEADER = re.compile(r">\s*([ACGTURYSWKMBDHVN]+)\s+(\S+)\s+-?\d*\.\d", re.IGNORECASE)
 _ALPHABETS = {DNA.size: DNA.letters, PROTEIN.size: PROTEIN.letters}
@@ -45,14 +44,14 @@ def write_jaspar(motifs: list[Motif]) -> Iterator[str]:
     for motif in motifs:
         yield ">" + "\t".join(heading(motif))
         for letter, counts in zip(motif.letters, motif.counts.T.tolist(), strict=True):
-            yield f"{letter}  [{''.join(f' {count:6.10g}' for count in counts)} ]"
+            yield f"{letter}  [{' %6.10g' * len(counts) % tuple(counts)} ]"
 
 
 def _split(line: Line) -> tuple[str, list[str]]:
     """Return the letter that opens the line, if any, and the words after it."""
     label = _LABEL.match(line.text)
-    rest = line.text[label.end() if label else 0 :].translate(_BRACKETS)
-    return (label[1] or label[2]) if label else "", line._replace(text=rest).words()
+    rest = line.text[label.end() if label else 0 :].replace("[", " ").replace("]", " ")
+    return (label[1] or label[2]) if label else "", Line(line.number, rest).words()
 
 
 def _column_letters(line: Line) -> dict[int, str]:
