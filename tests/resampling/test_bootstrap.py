@@ -250,6 +250,7 @@ def test_results_keep_gene_names_print_pickle_and_plot():
         ((X, "correlation"), {}, "need two samples"),
         (((X, Y[1:]), "correlation"), {}, "40 and 39 values"),
         (((X, Y), stats.pearsonr), {}, "give paired=True"),
+        ((X * 1e-170,), {}, "rescale it"),
         (([1, 1], "t"), {}, "does not vary"),
         (([1, 2], "t"), {}, "too few distinct values"),
         ((X, lambda x: np.nan), {}, "NaN for the data"),

@@ -29,6 +29,7 @@ def test_results_are_stacked_only_if_nothing_is_lost():
     assert rc.replicate(lambda rng: (1, "a"), 2) == [(1, "a")] * 2
     assert rc.replicate(lambda rng: {"a": 1}, 1) == [{"a": 1}]
     assert isinstance(rc.replicate(lambda rng: rng.random(rng.roll(9)), 20, rng=1), list)
+    assert rc.replicate(lambda rng: (2**60 + 1, 0.5), 2) == [(2**60 + 1, 0.5)] * 2
     assert len(rc.replicate(uniform, 0)) == 0
 
 
@@ -71,6 +72,7 @@ def test_ties_that_differ_by_rounding_are_ties():
         (1, lambda rng: np.nan, "returned NaN 9 times"),
         (1, lambda rng: None, "returned None"),
         (1, lambda rng: rng.random(2), "one real number"),
+        (1, lambda rng: [0] * rng.roll(99), "one real number"),
         (1, [0.1, 0.2], "must be a function"),
     ],
 )

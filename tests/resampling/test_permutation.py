@@ -259,6 +259,8 @@ def test_the_unit_of_the_data_does_not_matter(scale):
     for name in TWO_GROUPS:
         scaled = rc.permutation_test(x * scale, y * scale, name, rng=1)
         assert scaled.p_value == rc.permutation_test(x, y, name, rng=1).p_value
+    t = rc.permutation_test(x * scale, y * scale, "t", 9).statistic
+    assert t == pytest.approx(TWO_GROUPS["t"](x, y))
 
 
 def test_groups_without_overlap_or_spread_have_an_infinite_t():

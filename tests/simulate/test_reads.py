@@ -85,8 +85,8 @@ def test_the_three_wrong_bases_are_equally_likely_and_n_stays():
 @pytest.mark.parametrize(("name", "opener"), [("r.fastq", open), ("r.fq.gz", gzip.open)])
 def test_biopython_reads_the_same_reads_from_the_file(tmp_path, name, opener):
     options = {"error_rate": np.repeat([0.001, 0.01, 0.1, 0], 25), "rng": 1, "both_strands": True}
-    kept = reads(GENES, 12_000, **options)
-    streamed = reads(GENES, 12_000, output=tmp_path / name, **options)
+    kept = reads(GENES, 22_000, **options)
+    streamed = reads(GENES, 22_000, output=tmp_path / name, **options)
     with opener(tmp_path / name, "rt") as file:
         records = list(SeqIO.parse(file, "fastq"))
     assert [str(record.seq) for record in records] == kept.sequences
@@ -103,8 +103,8 @@ def test_biopython_reads_the_same_reads_from_the_file(tmp_path, name, opener):
 def test_open_files_of_either_kind_get_the_same_text_and_names_stay_one_word():
     genes = {"α gene\n2": GENES["b"]}  # noqa: RUF001
     text, data = io.StringIO(), io.BytesIO()
-    reads(genes, 11_000, rng=1, output=text)
-    reads(genes, 11_000, rng=1).write_fastq(data)
+    reads(genes, 22_000, rng=1, output=text)
+    reads(genes, 22_000, rng=1).write_fastq(data)
     assert text.getvalue() == data.getvalue().decode()
     assert text.getvalue().startswith("@read_0 transcript=α_gene_2 start=")  # noqa: RUF001
 
@@ -114,7 +114,7 @@ def test_streaming_takes_constant_memory():
     reads(GENES, 10**6, rng=1, output=os.devnull, workers=1)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 20e6  # The file has 250 MB.
+    assert peak < 30e6  # The file has 250 MB.
 
 
 def test_a_failed_run_leaves_the_old_file(tmp_path, monkeypatch):

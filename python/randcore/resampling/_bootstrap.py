@@ -21,8 +21,9 @@ from randcore.resampling._samples import (
 )
 from randcore.resampling.results import BootstrapResult, Interval
 
-_RESAMPLES_A_BLOCK = 1 << 18
+_RESAMPLES_A_BLOCK = 1 << 19
 _MOST_UNDEFINED = 0.1
+_SMALLEST = 1e-75  # The variance of a variance must not underflow.
 
 
 def bootstrap(
@@ -127,6 +128,11 @@ def _checked(
     if paired:
         samples.require_pairs()
     samples.require_size(2, "a bootstrap")
+    for name, array in zip(samples.names, samples.arrays, strict=True):
+        if 0 < (largest := np.abs(array).max()) < _SMALLEST:
+            raise ValueError(
+                f"{name} is within ±{largest:g}, but must reach {_SMALLEST:g}: rescale it"
+            )
     if isinstance(statistic, str):
         return _checks.one_of("statistic", statistic, NAMED_STATISTICS)
     return UserStatistic.checked(statistic, vectorized, samples)

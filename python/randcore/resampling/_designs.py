@@ -18,6 +18,11 @@ TILE = _kernels.TILE
 _TOO_MANY = 2**64
 
 
+def resamples_a_stream(size: int) -> int:
+    """Return about a millisecond's worth of resamples of `size` values, in whole tiles."""
+    return TILE * min(max(2**18 // size, 1), 2**11)
+
+
 @dataclass(frozen=True)
 class Design:
     """The rearrangements of `size` values. Number 0 leaves the data as it is."""
@@ -43,8 +48,8 @@ class Design:
 
     @property
     def per_stream(self) -> int:
-        """How many random ones come from one stream: about a millisecond's worth."""
-        return TILE * min(max(2**18 // self.size, 1), 2**11)
+        """How many random ones come from one stream."""
+        return resamples_a_stream(self.size)
 
     @contextmanager
     def open(self, number: int, streams: jobs.Streams | None) -> Iterator[Any]:

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from randcore import _core, jobs
 from randcore.random import Generator, default_rng, engine_of
 from randcore.resampling import _ties
+from randcore.resampling._designs import resamples_a_stream
 from randcore.resampling._function import BATCH_VALUES, UserStatistic
 from randcore.resampling._samples import Floats, Samples, difference, middle_values
 
-_TILE = _core.resampling.TILE
 _ESTIMATES = ("mean", "variance", "t", "correlation")
 _MOST_JACKKNIFE_CALLS = 10_000
 
@@ -68,8 +68,7 @@ class _Moments:
         self.error = 1e-12 * np.abs(self.observed)
         if name == "mean":
             self.error = _total_error(_ties.error_of_means, samples)
-        size = sum(group.shape[2] for group in self.columns)
-        self.per_stream = _TILE * min(max(2**18 // size, 1), 2**11)
+        self.per_stream = resamples_a_stream(sum(group.shape[2] for group in self.columns))
         self.seconds = 1e-10 * sum(group.size for group in self.columns)
 
     def resample(self, generator: Generator, count: int) -> Floats:

@@ -105,9 +105,12 @@ def _statistic_of(result: Any) -> Any:
 
 def numbers(source: str, values: Any, count: int) -> Floats:
     """Return what the function `source` gave, which must be `count` real numbers."""
-    array = np.asarray(values)
+    try:
+        array = np.asarray(values)
+    except ValueError:  # Their shapes differ.
+        array = np.empty(0)
     if array.shape != (count,) or array.dtype.kind not in "biuf":
-        shown = values[0] if isinstance(values, list) else values
+        shown = next(filter(np.iterable, values), values[0]) if isinstance(values, list) else values
         raise TypeError(
             f"{source} returned {shown!r:.60}, but must return one real number for each resample"
         )

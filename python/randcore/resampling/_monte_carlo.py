@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from numbers import Number
+from numbers import Integral, Number
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from randcore import _checks, jobs
 from randcore.random import Generator, RngLike
@@ -61,9 +62,17 @@ def replicate(
             array = np.array(results)
         except ValueError:  # Their shapes differ.
             return results
-        if array.dtype.kind in "biufc":
+        if array.dtype.kind in "biufc" and _keeps_integers(array, results):
             return array
     return results
+
+
+def _keeps_integers(array: NDArray[Any], results: list[Any]) -> bool:
+    """Tell whether stacking has left large integers, such as seeds, unrounded."""
+    if array.dtype.kind != "f" or not (large := np.abs(array) >= np.float64(2**53)).any():
+        return True
+    given = np.array(results, dtype=object)[large]
+    return all(int(value) == float(value) for value in given if isinstance(value, Integral))
 
 
 def monte_carlo_test(

@@ -164,18 +164,13 @@ def _observed(name: str, design: Design, arrays: tuple[Floats, ...]) -> Floats:
         ]
     else:
         values = [array.sum(axis=1) / array.shape[1] for array in arrays]
-    if name in ("variance", "t"):
-        variances = [_variance(array) for array in arrays]
-        values = variances if name == "variance" else values
-    if name != "t":
+    if name not in ("variance", "t"):
         return difference(values)
-    errors = (variance / array.shape[1] for variance, array in zip(variances, arrays, strict=True))
-    return np.asarray(difference(values) / np.sqrt(sum(errors)))
-
-
-def _variance(values: Floats) -> Floats:
-    deviations = _centred(values)
-    return np.asarray(np.vecdot(deviations, deviations) / (values.shape[1] - 1))
+    centred = [_centred(array) for array in arrays]
+    if name == "variance":
+        return difference([np.vecdot(row, row) / (row.shape[1] - 1) for row in centred])
+    errors = [_ties.root_mean_square(row) / (row.shape[1] - 1) ** 0.5 for row in centred]
+    return np.asarray(difference(values) / np.hypot.reduce(errors, initial=0))
 
 
 def _moments(name: str, columns: list[Floats], base: Any = 0, total: Any = None) -> Scorer:

@@ -30,8 +30,8 @@ class Reads(NamedTuple):
         return Reads(self.origins[piece.start : piece.stop], self.text[piece.start : piece.stop])
 
 
-_LETTERS_A_PIECE = 1 << 20
-_SECONDS_A_PIECE = 5e-4
+_LETTERS_A_PIECE = 1 << 21
+_SECONDS_A_PIECE = 1e-3
 
 
 @dataclass(frozen=True)
