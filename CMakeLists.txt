@@ -70,6 +70,10 @@ check_cxx_source_compiles("
 set(instruction_sets baseline)
 if(RANDCORE_X86)
   list(APPEND instruction_sets avx2 avx512)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # On Arm, GCC would remark on the calling convention of every pair that a function returns.
+  target_compile_options(common PRIVATE -Wno-psabi)
+  set(baseline_flags -Wno-psabi)
 endif()
 
 # Each *.simd.cpp is compiled once for each instruction set. The linker keeps the first copy of an

@@ -27,7 +27,7 @@ class Opener(pickle.Unpickler):
 
     def find_class(self, module, name):
         assert module.split(".")[0] in ("builtins", "copyreg", "numpy", "randcore", "specimens")
-        if module.startswith("randcore") and not module.startswith("randcore.motifs"):
+        if module.startswith("randcore"):
             assert "._" not in f"{module}.{name}"
         return super().find_class(module, name)
 

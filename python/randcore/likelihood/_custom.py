@@ -43,6 +43,8 @@ class CustomModel(Model):
 
     def by_name(self, columns: Sequence[Column]) -> dict[str, Any]:
         """Cut a vector into numbers and arrays."""
+        if not any(self.shapes.values()):
+            return dict(zip(self.shapes, columns, strict=True))
         named, start = {}, 0
         for name, shape in self.shapes.items():
             stop = start + math.prod(shape)

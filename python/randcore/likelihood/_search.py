@@ -22,7 +22,7 @@ class Surface:
 
     def __call__(self, point: Vector) -> float:
         """Return the height or, on a bound where that is undefined (0 ln 0), its limit."""
-        if not ((point >= self.low) & (point <= self.high)).all():
+        if np.count_nonzero((point >= self.low) & (point <= self.high)) < len(point):
             return -math.inf
         value = self.height(point)
         if value > -math.inf:
@@ -59,23 +59,28 @@ class Chart:
     def __init__(self, surface: Surface, point: Vector) -> None:
         below, above = point - surface.low, surface.high - point
         distance = np.minimum(below, above)
-        self.width = surface.high - surface.low
+        width = surface.high - surface.low
+        sign = np.where(below <= above, 1.0, -1.0)
+        nearer = np.where(below <= above, surface.low, surface.high)
+        unit = np.where(distance > 0, distance, 1e-3 * np.minimum(width, 1))
         self.bounded = np.flatnonzero(np.isfinite(distance))
-        self.sign = np.where(below <= above, 1.0, -1.0)
-        self.bound = np.where(below <= above, surface.low, surface.high)
-        self.unit = np.where(distance > 0, distance, 1e-3 * np.minimum(self.width, 1))
+        self.one_sided = one = np.flatnonzero(np.isfinite(distance) & np.isinf(width))
+        self.bound, self.unit = nearer[one], (sign * unit)[one]
+        self.two_sided = two = np.flatnonzero(np.isfinite(width))
+        self.near, self.width = nearer[two], (sign * width)[two]
+        # This angle makes the fold the identity at one unit, and nearly so below it.
+        self.angle = np.arcsin(np.sqrt(unit[two] / width[two])) / math.asinh(1)
         self.origin = np.where(np.isfinite(distance), math.asinh(1), point)
-        self.surface, self.start = surface, point
+        self.surface = surface
 
     def point(self, coordinates: Vector) -> Vector:
         """Return the parameters at some coordinates."""
         point = coordinates.copy()
-        for i in self.bounded:
-            distance, width = self.unit[i] * np.sinh(coordinates[i]) ** 2, self.width[i]
-            if width < math.inf:  # This is the identity at one unit, and nearly so below it.
-                angle = math.asin(math.sqrt(self.unit[i] / width)) / math.asinh(1)
-                distance = width * np.sin(angle * coordinates[i]) ** 2
-            point[i] = self.bound[i] + self.sign[i] * distance
+        if self.one_sided.size:
+            point[self.one_sided] = self.bound + self.unit * np.sinh(point[self.one_sided]) ** 2
+        if self.two_sided.size:
+            turns = np.sin(self.angle * point[self.two_sided])
+            point[self.two_sided] = self.near + self.width * turns**2
         return point
 
     def height(self, coordinates: Vector) -> float:

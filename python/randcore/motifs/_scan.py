@@ -1,6 +1,5 @@
 """Every match of known motifs in sequences."""
 
-import numbers
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -11,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from randcore import _core, jobs
-from randcore._checks import integer
-from randcore.motifs._hits import HIT, SUMMARY, Hits, Report, with_report
+from randcore._checks import flag, integer, number
 from randcore.motifs._matrices import as_background, standard
-from randcore.motifs._motif import Motif, as_motifs, common_alphabet
 from randcore.motifs._rna import RNA_NOTE, is_rna
 from randcore.motifs._scanner import DEFAULT_P_VALUE, STEPS_PER_BIT, Scanner, find_matches, log_odds
+from randcore.motifs.hits import HIT, SUMMARY, Hits, Report, with_report
+from randcore.motifs.motif import Motif, as_motifs, common_alphabet
 from randcore.sequences import (
     DNA,
     PROTEIN,
@@ -104,7 +103,7 @@ def scan(
     if isinstance(sequences, Iterator):
         sequences = list(sequences)
     encoded = _encode(sequences, common_alphabet(motifs), alphabet, mask_lowercase)
-    both_strands = bool(both_strands) and encoded.alphabet == DNA
+    both_strands = flag("both_strands", both_strands) and encoded.alphabet == DNA
     rna = both_strands and is_rna(sequences, alphabet)
     both_strands &= not rna
     letter_counts, windows, longest_runs = _core.motifs.take_census(
@@ -150,9 +149,7 @@ def _widths(motifs: list[Motif]) -> NDArray[np.int64]:
 
 
 def _number(name: str, value: Any, above: float, most: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise TypeError(f"{name} is {value!r}, but must be a number")
-    if not above < float(value) <= most:
+    if not above < number(name, value) <= most:
         raise ValueError(f"{name} is {value}, but must be above {above:g} and at most {most:g}")
     return float(value)
 

@@ -117,13 +117,13 @@ def whole_numbers(name: str, values: Any) -> NDArray[Any]:
 
 def weights(name: str, values: ArrayLike) -> Doubles:
     """Return `values` as a row of weights: finite, not negative and not all zero."""
+    _checks.integer(f"the length of {name}", getattr(values, "size", 0), high=2**31 - 1)
     array, largest = finite(name, values, signed=False)
     if array.ndim != 1:
         raise ValueError(f"{name} has shape {array.shape}, but must be one-dimensional")
     if largest == 0:
         fault = "all zero" if array.size else "empty"
         raise ValueError(f"{name} is {fault}, but must include a positive weight")
-    _checks.integer(f"the length of {name}", array.size, high=2**31 - 1)
     return array
 
 

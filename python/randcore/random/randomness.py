@@ -130,8 +130,9 @@ def _uniforms(source: Any, n: int | None) -> _Uniforms:
     if np.ndim(source) != 1:
         raise TypeError(f"source is {source!r:.60}, but must be a generator or a row of uniforms")
     fewest = _FEWEST_VALUES if n is None else n
-    values = _checks.floats("source", source)[:n]
-    _checks.integer("the length of source", len(values), fewest, _MOST_VALUES)
+    length = len(source) if n is None else min(len(source), n)
+    _checks.integer("the length of source", length, fewest, _MOST_VALUES)
+    values = _checks.floats("source", np.asanyarray(source)[:n])
     _checks.require("source", values, (values >= 0) & (values <= 1), "from 0 to 1")
     return values
 

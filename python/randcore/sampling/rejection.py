@@ -110,7 +110,7 @@ class RejectionSampler:
         filled = proposed = accepted = 0
         while filled < len(out):
             # The size of a batch depends on this call alone, so that a seed repeats its draws.
-            wanted = 1.1 * (len(out) - filled) * (proposed + 1) / (accepted + 1) + 32
+            wanted = 1.1 * (len(out) - filled) * (proposed + 1) / (accepted + 1) + 128
             points = self._proposal.draw(int(min(wanted, _LARGEST_BATCH)), generator)
             log_ratios, _ = self._weigh(points)
             if self._exceeded(points, log_ratios):

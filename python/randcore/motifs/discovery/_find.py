@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from randcore import _checks, jobs
 from randcore._core.motifs.discovery import MAX_WIDTH
 from randcore.motifs._matrices import standard
-from randcore.motifs._motif import SITE, Motif
 from randcore.motifs._rna import RNA_NOTE, is_rna
 from randcore.motifs.discovery._alignment import Alignment
 from randcore.motifs.discovery._corpus import Corpus, Letters
 from randcore.motifs.discovery._trials import find_one
+from randcore.motifs.motif import SITE, Motif
 from randcore.random import as_generator
 from randcore.sequences import DNA, PROTEIN, EncodedSequences, SequencesLike, as_alphabet, encode
 
@@ -98,19 +98,20 @@ def find_motifs(
     """
     n_motifs = _checks.integer("n_motifs", n_motifs, 1, MAX_MOTIFS)
     n_shuffles = _checks.integer("n_shuffles", n_shuffles, 0, MAX_SHUFFLES)
+    discount_repeats = _checks.flag("discount_repeats", discount_repeats)
     _checks.one_of("model", model, MODELS)
     _checks.one_of("method", method, METHODS)
     chosen = None if alphabet is None else standard(as_alphabet(alphabet))
     if isinstance(sequences, Iterator):
         sequences = list(sequences)
     encoded = encode(sequences, chosen, mask_lowercase=mask_lowercase)
-    both_strands = bool(both_strands) and encoded.alphabet == DNA
+    both_strands = _checks.flag("both_strands", both_strands) and encoded.alphabet == DNA
     rna = both_strands and is_rna(sequences, alphabet)
     letters = _as_letters(encoded, both_strands and not rna, "sequences")
     widths = _as_widths(width, letters)
     _require_room(letters, widths[0], model)
     background = None if control is None else _as_control(control, letters, mask_lowercase)
-    corpus = Corpus(letters, background, model, widths, bool(discount_repeats))
+    corpus = Corpus(letters, background, model, widths, discount_repeats)
 
     rng = as_generator(rng)
     motifs: list[Motif] = []
@@ -186,6 +187,7 @@ def _require_room(letters: Letters, width: int, model: str) -> None:
 
 def _as_control(control: SequencesLike, letters: Letters, mask_lowercase: bool) -> Letters:
     encoded = encode(control, letters.alphabet, mask_lowercase=mask_lowercase, argument="control")
+    joined = _as_letters(encoded, letters.both_strands, "control")
     present = np.bincount(encoded.codes, minlength=letters.alphabet.size)[: letters.alphabet.size]
     # DNA is spelled in amino acids too, so it would pass for protein.
     if 2 * np.count_nonzero(present) <= letters.alphabet.size:
@@ -193,7 +195,7 @@ def _as_control(control: SequencesLike, letters: Letters, mask_lowercase: bool) 
             f"control has only {np.count_nonzero(present)} of the {letters.alphabet.size} letters "
             f"of {letters.alphabet.name!r}, but must be sequences of the same kind"
         )
-    return _as_letters(encoded, letters.both_strands, "control")
+    return joined
 
 
 def _sites(alignment: Alignment, names: tuple[str, ...], letters: Letters) -> NDArray[np.void]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from randcore.motifs._motif import Motif
 from randcore.motifs.formats.lines import (
     TRUNCATED,
     Line,
@@ -14,6 +13,7 @@ from randcore.motifs.formats.lines import (
     make_motif,
     sections,
 )
+from randcore.motifs.motif import Motif
 
 # The matrix opens with P0, which many programs spell with the letter O.
 SIGNATURE = re.compile(r'"?P[0O]"?([\s,;|"]+[A-Z]\b){2}', re.IGNORECASE)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from randcore._checks import integer
+from randcore._checks import integer, number
 from randcore._display import text_table
 from randcore.motifs._logo import draw_logo
 from randcore.motifs._matrices import as_background, as_counts, standard
@@ -107,7 +107,7 @@ class Motif:
             background=None if background is None else as_background(background, letters),
             sites=np.empty(0, SITE) if sites is None else sites,
             log_likelihood_ratio=log_likelihood_ratio,
-            p_value=p_value,
+            p_value=None if p_value is None else number("p_value", p_value, 0),
             notes=tuple(notes),
         )
         vars(self).update(name=name or self.consensus)
