@@ -67,12 +67,14 @@ def test_scipy_makes_the_same_interval_from_our_resamples(name, function, data, 
 
 @pytest.mark.parametrize(("name", "function", "data", "paired"), CASES)
 def test_resamples_and_intervals_agree_with_scipys_own(name, function, data, paired):
-    theirs = stats.bootstrap(data, function, n_resamples=20_000, paired=paired, random_state=2)
+    # BCa's ends can lie too far out in the tails for two runs to agree closely.
+    options = {"n_resamples": 20_000, "paired": paired, "method": "percentile"}
+    theirs = stats.bootstrap(data, function, random_state=2, **options)
     for statistic in (name, function):
-        ours = rc.bootstrap(data, statistic, 20_000, rng=1, paired=paired)
+        ours = rc.bootstrap(data, statistic, rng=1, **options)
         assert stats.ks_2samp(ours.distribution, theirs.bootstrap_distribution).pvalue > 0.001
         assert ours.interval == pytest.approx(
-            tuple(theirs.confidence_interval), abs=0.25 * ours.stderr
+            tuple(theirs.confidence_interval), abs=0.15 * ours.stderr
         )
 
 

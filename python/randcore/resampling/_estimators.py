@@ -1,6 +1,6 @@
 """Statistics made ready for a bootstrap. Each gives arrays with a row for each gene."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial, reduce
 from typing import Any, Protocol
 
@@ -11,7 +11,7 @@ from randcore import _core, jobs
 from randcore.random import Generator, default_rng, engine_of
 from randcore.resampling import _ties
 from randcore.resampling._designs import resamples_a_stream
-from randcore.resampling._function import BATCH_VALUES, UserStatistic
+from randcore.resampling._function import BATCH_VALUES, MOST_IN_A_BATCH, UserStatistic
 from randcore.resampling._samples import Floats, Samples, difference, middle_values
 
 _ESTIMATES = ("mean", "variance", "t", "correlation")
@@ -148,10 +148,10 @@ class _Function:
     """A user's function."""
 
     seconds = 0.0
-    per_stream = 128
 
     def __init__(self, statistic: UserStatistic, samples: Samples, paired: bool) -> None:
         self.statistic, self.arrays = statistic, samples.arrays
+        self.per_stream = min(max(128, BATCH_VALUES // sum(samples.sizes)), MOST_IN_A_BATCH)
         self.coarseness = _ties.coarseness(samples)
         self.observed = statistic.of_data(self.arrays)
         indices = range(len(self.arrays))
@@ -198,16 +198,19 @@ class _Function:
         self, group: Sequence[int], parts: int, streams: jobs.Streams, piece: range
     ) -> Floats:
         size = self.arrays[group[0]].shape[1]
-        part_of = np.arange(size) if size == parts else streams[2**32].permutation(size) % parts
+        if size == parts:  # The samples that are left all have one size, and share calls.
+            places = np.arange(size - 1)
+            batches: Iterable[NDArray[np.intp]] = [places + (places >= np.c_[piece])]
+        else:
+            part_of = streams[2**32].permutation(size) % parts
+            batches = (np.flatnonzero(part_of != part)[None] for part in piece)
         values = []
-        for part in piece:
-            kept = part_of != part
-            stacks = [
-                array[:, kept] if index in group else array.copy()
-                for index, array in enumerate(self.arrays)
-            ]
-            values.append(self.statistic(stacks))
-        return np.stack(values, axis=1)
+        for kept in batches:
+            whole = (
+                np.broadcast_to(np.arange(a.shape[1]), (len(kept), a.shape[1])) for a in self.arrays
+            )
+            values.append(self._at([kept if i in group else at for i, at in enumerate(whole)]))
+        return np.concatenate(values, axis=1)
 
     def tolerance(self, resampled: Floats) -> Floats:
         return _ties.of_function(self.observed, resampled[:, :32], self.coarseness)

@@ -12,6 +12,7 @@ from randcore.resampling._samples import Floats, Samples
 
 # The values in one batch of resamples: few enough to stay in the cache.
 BATCH_VALUES = 1 << 17
+MOST_IN_A_BATCH = 1024  # A job of 9,999 resamples still has pieces for ten workers.
 
 
 @dataclass(frozen=True)

@@ -175,10 +175,14 @@ def _run(
     compiled = isinstance(prepared.scorer, Scorer)
     while len(rows):
         values = len(rows) * design.size * (8 if isinstance(design, Matchings) else 1)
-        least = min(count, design.per_stream) * _SCORES_A_SKIP // len(rows) if compiled else 1
+        scorer = prepared.scorer.select(rows)
+        if isinstance(scorer, Scorer):
+            least = min(count, design.per_stream) * _SCORES_A_SKIP // len(rows)
+        else:
+            least = scorer.batch if scorer.statistic.vectorized else 1
         pieces = _pieces(count, design.per_stream, least)
         ties = prepared.score[rows, None] + prepared.tolerance[rows, None] * (-1, 1)
-        task = partial(_tally, prepared.scorer.select(rows), design, streams, ties, single)
+        task = partial(_tally, scorer, design, streams, ties, single)
         counts, scores, undefined = zip(
             *jobs.run(
                 task,
@@ -221,5 +225,5 @@ def _tally(
     piece: range,
 ) -> tuple[NDArray[np.int64], Floats, set[int]]:
     with design.open(piece.start, streams) as source:
-        counts, scores = scorer.bind(source).tally(len(piece), ties, keep)
+        counts, scores = scorer.bind(source, len(piece)).tally(len(piece), ties, keep)
     return counts, scores, set(getattr(scorer, "undefined", ()))

@@ -4,7 +4,7 @@ The test compares *scores*, which rise with the statistic. A named statistic's s
 its row's spread, which no rearrangement changes, so that max-T weighs all genes alike.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore import _core
+from randcore import _core, jobs
 from randcore.resampling import _ties
 from randcore.resampling._designs import TILE, Design, Groups, Matchings, Pairs
-from randcore.resampling._function import BATCH_VALUES, UserStatistic
+from randcore.resampling._function import BATCH_VALUES, MOST_IN_A_BATCH, UserStatistic
 from randcore.resampling._samples import (
     EPSILON,
     Floats,
@@ -40,8 +40,8 @@ class Scorer:
         """Keep `rows`, in that order."""
         return Scorer(self.kernel, select_rows(self.arrays, rows))
 
-    def bind(self, source: Any) -> _core.resampling.Scorer:
-        """Return the kernel that scores the rearrangements of `source`."""
+    def bind(self, source: Any, count: int = TILE) -> _core.resampling.Scorer:
+        """Return a kernel that scores at least `count` rearrangements of `source`."""
         if self.kernel == "median":
             return _kernels.medians(source, *self.arrays)
         if self.kernel == "correlation":
@@ -62,17 +62,27 @@ class FunctionScorer:
         """Keep `rows`, in that order."""
         return FunctionScorer(self.statistic, self.design, select_rows(self.arrays, rows))
 
-    def bind(self, source: Any) -> _core.resampling.Scorer:
-        """Return the kernel that scores the rearrangements of `source`."""
-        return _kernels.calling(partial(self._score_tile, source), max(map(len, self.arrays)))
+    @property
+    def batch(self) -> int:
+        """How many rearrangements the function is best given at once."""
+        values = sum(array.size for array in self.arrays)
+        return min(max(1, BATCH_VALUES // values), MOST_IN_A_BATCH)
 
-    def _score_tile(self, source: Any) -> Floats:
-        tile = self.design.next_tile(source)
-        step = max(1, BATCH_VALUES // sum(array.size for array in self.arrays))
-        batches = (self.design.apply(self.arrays, tile[i : i + step]) for i in range(0, TILE, step))
-        scores = np.concatenate([self.statistic(batch) for batch in batches], axis=1)
-        self.undefined.update(np.flatnonzero(np.isnan(scores).any(axis=1)).tolist())
-        return scores
+    def bind(self, source: Any, count: int = TILE) -> _core.resampling.Scorer:
+        """Return a kernel that scores at least `count` rearrangements of `source`."""
+        tiles = self._score_tiles(source, -(-count // TILE))
+        return _kernels.calling(partial(next, tiles), max(map(len, self.arrays)))
+
+    def _score_tiles(self, source: Any, count: int) -> Iterator[Floats]:
+        for tiles in jobs.split(count, max(1, self.batch // TILE)):
+            rows = np.concatenate([self.design.next_tile(source) for _ in tiles])
+            batches = (
+                self.design.apply(self.arrays, rows[i : i + self.batch])
+                for i in range(0, len(rows), self.batch)
+            )
+            scores = np.concatenate([self.statistic(batch) for batch in batches], axis=1)
+            self.undefined.update(np.flatnonzero(np.isnan(scores).any(axis=1)).tolist())
+            yield from np.hsplit(scores, len(tiles))
 
 
 class Prepared(NamedTuple):
