@@ -59,6 +59,7 @@ def with_memelite(motifs, one_hot, p_value):
 def against_peers(motifs, genome):
     letters = np.frombuffer(genome.encode(), np.uint8)
     one_hot = (letters == np.frombuffer(b"ACGT", np.uint8)[:, None]).astype(np.int8)[None]
+    with_memelite(motifs[:1], one_hot, 1e-4)  # Its first call compiles it.
     by_name = {motif.description: motif for motif in motifs}
     choices = {f"{n}, width {by_name[n].width}": [by_name[n]] for n in ("MAX", "CTCF")}
     for label, chosen in (choices | {f"all {len(motifs)}": motifs}).items():

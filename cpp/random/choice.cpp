@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -12,12 +13,18 @@
 namespace randcore::random {
 
 void choose_distinct(Engine& engine, std::int64_t n, std::span<std::int64_t> indices) {
-  // The first places of the array that is shuffled are `indices` itself.
-  std::iota(indices.begin(), indices.end(), std::int64_t{0});
-  with_pool(n, indices.size(), [&](auto& pool) {
-    shuffle_places(engine, n, indices.size(), [&](std::size_t i, std::size_t j) {
-      std::swap(indices[i], j < indices.size() ? indices[j] : pool[static_cast<std::int64_t>(j)]);
-    });
+  const std::size_t count = indices.size();
+  with_pool(n, count, [&]<class Pool>(Pool& pool) {
+    if constexpr (std::is_same_v<Pool, SparseArray>) {
+      // The first places of the array are `indices` itself, which halves what the pool stores.
+      std::iota(indices.begin(), indices.end(), std::int64_t{0});
+      shuffle_places(engine, n, count, [&](std::size_t i, std::size_t j) {
+        std::swap(indices[i], j < count ? indices[j] : pool[static_cast<std::int64_t>(j)]);
+      });
+    } else {
+      shuffle(engine, std::span(pool), count);
+      std::copy_n(pool.begin(), count, indices.begin());
+    }
   });
 }
 

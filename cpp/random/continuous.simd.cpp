@@ -2,52 +2,69 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "random/rows.hpp"
 
 namespace randcore::random {
 namespace {
 
-// Runs transform(from, to) on Step values at a time. A last, partial step is padded, so that a
-// value never depends on where in a call it falls.
-template <std::size_t Step, class Transform>
-void in_steps(const double* from, std::span<double> to, const Transform& transform) {
-  const std::size_t whole = to.size() / Step * Step;
-  for (std::size_t i = 0; i < whole; i += Step) transform(from + i, &to[i]);
-  if (whole == to.size()) return;
-  double padded[Step] = {};
-  std::copy(from + whole, from + to.size(), padded);
-  transform(padded, padded);
-  std::copy_n(padded, to.size() - whole, &to[whole]);
+template <std::size_t N>
+using Vectors = simd::Interleaved<Doubles, N>;
+
+template <std::size_t N, class Transform>
+XSIMD_INLINE void step(const double* from, double* to, const Transform& transform) {
+  Vectors<N> values;
+  for (std::size_t v = 0; v < N; ++v) values.parts[v] = Doubles::load_unaligned(from + v * kLanes);
+  values = transform(values);
+  for (std::size_t v = 0; v < N; ++v) values.parts[v].store_unaligned(to + v * kLanes);
 }
 
-template <class Function>
-void apply(const double* from, std::span<double> to, const Function& function) {
-  in_steps<kLanes>(from, to, [function](const double* x, double* y) {
-    function(Doubles::load_unaligned(x)).store_unaligned(y);
-  });
+// Transforms four vectors of values at a time, and what is left `Least` at a time. A last, partial
+// step is padded, so that a value never depends on where in a call it falls.
+template <std::size_t Least = 1, class Transform>
+RANDCORE_FLATTEN void in_steps(const double* from, std::span<double> to, Transform transform) {
+  std::size_t i = 0;
+  for (; i + 4 * kLanes <= to.size(); i += 4 * kLanes) step<4>(from + i, &to[i], transform);
+  for (; i < to.size(); i += Least * kLanes) {
+    double padded[Least * kLanes] = {};
+    const std::size_t count = std::min(Least * kLanes, to.size() - i);
+    std::copy_n(from + i, count, padded);
+    step<Least>(padded, padded, transform);
+    std::copy_n(padded, count, &to[i]);
+  }
 }
 
 // Fills `out` with function(U).
 template <class Function>
 void map_uniforms(Engine& engine, std::span<double> out, const Function& function) {
   from_uniforms(engine, out, [&](std::span<double> uniforms, std::span<double> part) {
-    apply(uniforms.data(), part, function);
+    in_steps(uniforms.data(), part, function);
   });
+}
+
+// Turns consecutive pairs of uniforms into pairs of normals.
+template <std::size_t N>
+XSIMD_INLINE Vectors<N> to_normals(Vectors<N> values) {
+  Vectors<N / 2> first, second;
+  for (std::size_t v = 0; v < N / 2; ++v) {
+    std::tie(first.parts[v], second.parts[v]) =
+        simd::transpose_pairs(values.parts[2 * v], values.parts[2 * v + 1]);
+  }
+  const auto radius = simd::each([](Doubles x) { return xsimd::sqrt(x); }, 2.0 * minus_log(first));
+  const auto [cosine, sine] = simd::cos_sin(second);
+  for (std::size_t v = 0; v < N / 2; ++v) {
+    std::tie(values.parts[2 * v], values.parts[2 * v + 1]) =
+        simd::transpose_pairs(radius.parts[v] * cosine.parts[v], radius.parts[v] * sine.parts[v]);
+  }
+  return values;
 }
 
 // An even number of normals.
 void box_muller(Engine& engine, double mean, double scale, std::span<double> out) {
   from_uniforms(engine, out, [&](std::span<double> uniforms, std::span<double> part) {
-    in_steps<2 * kLanes>(uniforms.data(), part, [mean, scale](const double* from, double* to) {
-      const auto [first, second] = simd::transpose_pairs(Doubles::load_unaligned(from),
-                                                         Doubles::load_unaligned(from + kLanes));
-      const Doubles radius = xsimd::sqrt(2.0 * minus_log(first));
-      const auto [cosine, sine] = simd::cos_sin(second);
-      const auto [low, high] = simd::transpose_pairs(radius * cosine, radius * sine);
-      (mean + scale * low).store_unaligned(to);
-      (mean + scale * high).store_unaligned(to + kLanes);
-    });
+    in_steps<2>(uniforms.data(), part,
+                [mean, scale](const auto& values) { return mean + scale * to_normals(values); });
   });
 }
 
@@ -100,8 +117,9 @@ void Continuous<T>::uniform(Engine& engine, Parameter& low, Parameter& high,
     const double start = low.value();
     const double width = high.value() - start;
     const double largest = std::nextafter(high.value(), start);
-    return map_uniforms(engine, out, [start, width, largest](Doubles uniform) {
-      return xsimd::min(start + width * uniform, Doubles(largest));
+    return map_uniforms(engine, out, [start, width, largest](const auto& uniforms) {
+      const auto capped = [largest](Doubles x) { return xsimd::min(x, Doubles(largest)); };
+      return simd::each(capped, start + width * uniforms);
     });
   }
   with_each(
@@ -131,14 +149,15 @@ void Continuous<T>::lognormal(Engine& engine, Parameter& mean, Parameter& scale,
                               std::span<double> out) {
   in_parts(out, kBatch, [&](std::span<double> part) {
     normal(engine, mean, scale, part);
-    apply(part.data(), part, [](Doubles x) { return simd::exp(x); });
+    in_steps(part.data(), part,
+             [](const auto& x) { return simd::each([](Doubles y) { return simd::exp(y); }, x); });
   });
 }
 
 template <simd::Target T>
 void Continuous<T>::exponential(Engine& engine, Parameter& scale, std::span<double> out) {
   const auto draw = [&](double mean, std::span<double> part) {
-    map_uniforms(engine, part, [mean](Doubles uniform) { return mean * minus_log(uniform); });
+    map_uniforms(engine, part, [mean](const auto& uniforms) { return mean * minus_log(uniforms); });
   };
   if (scale.constant()) return draw(scale.value(), out);
   double scales[kBatch];

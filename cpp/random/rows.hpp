@@ -52,8 +52,10 @@ XSIMD_INLINE void compute(Column& column, std::size_t count, const Formula& form
 }
 
 // -ln U, with U = 0 read as 1.
-XSIMD_INLINE Doubles minus_log(Doubles uniform) {
-  return 0.0 - simd::log(xsimd::select(uniform == 0.0, Doubles(1.0), uniform));
+template <class Values>
+XSIMD_INLINE Values minus_log(const Values& uniforms) {
+  const auto positive = [](Doubles u) { return xsimd::select(u == 0.0, Doubles(1.0), u); };
+  return 0.0 - simd::log(simd::each(positive, uniforms));
 }
 
 // The draws that wait for a value: their parameters, and their places in the batch.

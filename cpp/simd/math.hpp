@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "simd/batch.hpp"
+#include "simd/interleaved.hpp"
 
 namespace randcore::simd {
 inline namespace RANDCORE_TARGET {
@@ -22,37 +23,52 @@ using Bits = Batch<std::uint64_t>;
 constexpr double kLn2High = 0x1.62e42fefa2p-1;  // short enough for a multiple to be exact
 constexpr double kLn2Low = 0x1.9ef35793c7673p-41;
 
-XSIMD_INLINE Bits to_bits(Doubles x) { return xsimd::bitwise_cast<std::uint64_t>(x); }
-XSIMD_INLINE Doubles from_bits(Bits x) { return xsimd::bitwise_cast<double>(x); }
+// `Values` is Doubles, or several of them Interleaved.
+template <class Values>
+XSIMD_INLINE auto to_bits(const Values& x) {
+  return each([](Doubles part) { return xsimd::bitwise_cast<std::uint64_t>(part); }, x);
+}
+template <class Integers>
+XSIMD_INLINE auto from_bits(const Integers& x) {
+  return each([](Bits part) { return xsimd::bitwise_cast<double>(part); }, x);
+}
+
+// a b + c, rounded once.
+template <class A, class B, class C>
+XSIMD_INLINE auto fused(const A& a, const B& b, const C& c) {
+  return each([](Doubles x, Doubles y, Doubles z) { return xsimd::fma(x, y, z); }, a, b, c);
+}
 
 // Horner's rule, from the highest power down.
-template <class... Rest>
-XSIMD_INLINE Doubles polynomial(Doubles x, double highest, Rest... rest) {
-  Doubles sum(highest);
-  ((sum = xsimd::fma(sum, x, Doubles(rest))), ...);
+template <class Values, class... Rest>
+XSIMD_INLINE Values polynomial(const Values& x, double highest, double next, Rest... rest) {
+  Values sum = fused(highest, x, next);
+  ((sum = fused(sum, x, rest)), ...);
   return sum;
 }
 
 // ln x, for x positive, finite and not subnormal.
-XSIMD_INLINE Doubles log(Doubles x) {
+template <class Values>
+XSIMD_INLINE Values log(const Values& x) {
   constexpr auto kOne = std::bit_cast<std::uint64_t>(1.0);
   constexpr auto kRootHalf = std::bit_cast<std::uint64_t>(std::numbers::sqrt2 / 2);
   constexpr std::uint64_t kMantissa = (std::uint64_t{1} << 52) - 1;
 
   // x = 2^k (1 + f), with 1 + f between sqrt(1/2) and sqrt(2).
-  const Bits shifted = to_bits(x) + (kOne - kRootHalf);
-  const Doubles k = from_bits((shifted >> 52) | to_bits(Doubles(0x1p52))) - (0x1p52 + 1023);
-  const Doubles mantissa = from_bits((shifted & kMantissa) + kRootHalf);
-  const Doubles f = mantissa - 1.0;
+  const auto shifted = to_bits(x) + (kOne - kRootHalf);
+  const Values k = from_bits((shifted >> 52) | to_bits(Doubles(0x1p52))) - (0x1p52 + 1023);
+  const Values mantissa = from_bits((shifted & kMantissa) + kRootHalf);
+  const Values f = mantissa - 1.0;
 
   // ln(1 + f) = 2 atanh(s) = f + s (z P(z) - f), for s = f / (2 + f) and z = s^2.
-  const Doubles s = f / (mantissa + 1.0);
-  const Doubles z = s * s;
-  const Doubles p =
+  const Values s = f / (mantissa + 1.0);
+  const Values z = s * s;
+  const Values p =
       polynomial(z, 0.14616449685043406, 0.15331721600556042, 0.18182889125261723,
                  0.2222221113479508, 0.28571428625975487, 0.39999999999899505, 0.666666666666667);
-  const Doubles small = xsimd::fma(s, xsimd::fms(z, p, f), k * kLn2Low);
-  return xsimd::fma(k, Doubles(kLn2High), f) + small;
+  const auto fms = [](Doubles a, Doubles b, Doubles c) { return xsimd::fms(a, b, c); };
+  const Values small = fused(s, each(fms, z, p, f), k * kLn2Low);
+  return fused(k, kLn2High, f) + small;
 }
 
 // ln(1 + x), for x above -1: the logarithm, plus what rounding took from its argument.
@@ -79,23 +95,28 @@ XSIMD_INLINE Doubles exp(Doubles x) {
 }
 
 // The cosine and sine of 2 pi turns, for turns from 0 to 1.
-XSIMD_INLINE std::pair<Doubles, Doubles> cos_sin(Doubles turns) {
+template <class Values>
+XSIMD_INLINE std::pair<Values, Values> cos_sin(const Values& turns) {
   // 4 turns = quadrant + r exactly, with |r| <= 1/2. Adding 2^52 rounds, into the lowest bits.
-  const Doubles rounded = xsimd::fma(turns, Doubles(4.0), Doubles(0x1p52));
-  const Doubles r = xsimd::fma(turns, Doubles(4.0), 0x1p52 - rounded);
-  const Doubles z = r * r;
-  const Doubles sine = r * polynomial(z, 5.633933781537854e-08, -3.59864335298231e-06,
-                                      0.0001604411507421909, -0.004681754132340976,
-                                      0.07969262624604301, -0.6459640975062443, 1.5707963267948966);
-  const Doubles cosine = polynomial(
+  const Values rounded = fused(turns, 4.0, 0x1p52);
+  const Values r = fused(turns, 4.0, 0x1p52 - rounded);
+  const Values z = r * r;
+  const Values sine = r * polynomial(z, 5.633933781537854e-08, -3.59864335298231e-06,
+                                     0.0001604411507421909, -0.004681754132340976,
+                                     0.07969262624604301, -0.6459640975062443, 1.5707963267948966);
+  const Values cosine = polynomial(
       z, -6.329396344967424e-09, 4.710678405505227e-07, -2.5202039028029178e-05,
       0.0009192602745468447, -0.020863480763340773, 0.2536695079010478, -1.2337005501361697, 1.0);
 
   // An odd quadrant turns (cos, sin) into (-sin, cos); quadrants 2 and 3 negate both.
-  const Bits quadrant = to_bits(rounded);
-  const auto odd = xsimd::batch_bool_cast<double>((quadrant & 1) == Bits(1));
-  const Doubles sign = from_bits(quadrant << 62) & Doubles(-0.0);
-  return {xsimd::select(odd, -sine, cosine) ^ sign, xsimd::select(odd, cosine, sine) ^ sign};
+  const auto quadrant = to_bits(rounded);
+  const auto if_odd = [](Bits number, Doubles then, Doubles otherwise) {
+    return xsimd::select(xsimd::batch_bool_cast<double>((number & 1) == Bits(1)), then, otherwise);
+  };
+  const Doubles minus(-0.0);
+  const Values sign = from_bits(quadrant << 62) & minus;
+  return {each(if_odd, quadrant, sine ^ minus, cosine) ^ sign,
+          each(if_odd, quadrant, cosine, sine) ^ sign};
 }
 
 // Splits adjacent pairs into their first and their second members, in some order of lanes. Doing

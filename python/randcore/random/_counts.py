@@ -54,7 +54,12 @@ class CountMethods(Methods):
 
         As in NumPy, the last category gets whatever probability the others leave.
         """
-        chances = _up_to("pvals", pvals, 1)
+        chances = _checks.floats("pvals", pvals)
+        if type(n) in PLAIN_INTEGER and 0 <= n <= 10**15 and chances.ndim == 1 and size is None:
+            least, greatest, total = _kernels.extent(chances)
+            if least >= 0 and greatest <= 1 and 0 < total <= 1 + 1e-12:
+                return _kernels.multinomial(self._source, n, chances, np.empty(len(chances), int64))
+        chances = _up_to("pvals", chances, 1)
         if chances.ndim == 0 or chances.shape[-1] == 0:
             raise ValueError(f"pvals has shape {chances.shape}, but needs at least one category")
         if chances.ndim == 1:
