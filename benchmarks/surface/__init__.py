@@ -9,7 +9,7 @@ import os
 import tempfile
 import warnings
 
-from benchmarks.harness import added_megabytes, print_table, race
+from benchmarks.harness import print_table, race
 from benchmarks.surface import draws, inference, sequences
 from benchmarks.surface.case import OURS, PLAIN, Case
 
@@ -35,7 +35,7 @@ def measure(case: Case) -> list[object]:
     *_, small_ratio, reference = compare(case, case.small, plain=True)
     seconds, peer, ratio, _ = compare(case, case.usual, plain=False)
     _, call = next(case.contenders(10 * case.usual))
-    large = added_megabytes(call), 1e3 * race({OURS: call}, rounds=1)[OURS]
+    large = case.megabytes(call), 1e3 * race({OURS: call}, rounds=1)[OURS]
     usual = [f"{case.usual:,}", 1e3 * seconds, peer, ratio]
     return [case.title, *usual, f"{case.small:,}", small_ratio, reference, *reversed(large)]
 

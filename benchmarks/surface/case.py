@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from benchmarks.harness import added_megabytes
+
 OURS, PLAIN = "randcore", "plain Python"
 
 # Prepares an input of size n, and yields each contender's name and call, ours first.
@@ -15,8 +17,9 @@ class Case:
     small: int
     usual: int
     contenders: Contenders
+    megabytes: Callable[[Callable[[], object]], float] = added_megabytes
 
 
 class Cases(list[Case]):
-    def add(self, title: str, small: int, usual: int) -> Callable[[Contenders], None]:
-        return lambda contenders: self.append(Case(title, small, usual, contenders))
+    def add(self, title: str, small: int, usual: int, **options) -> Callable[[Contenders], None]:
+        return lambda contenders: self.append(Case(title, small, usual, contenders, **options))

@@ -1,8 +1,7 @@
 """Files, segmentation, HMMs, motifs and the commands. n counts letters, values or rows."""
 
 import math
-import subprocess
-import sys
+import operator
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -12,6 +11,7 @@ import pandas as pd
 from Bio import motifs as bio_motifs
 
 import randcore as rc
+from benchmarks.harness import peak_megabytes
 from benchmarks.hmm import make_model, make_peer, peer_calls
 from benchmarks.motif_discovery import planted
 from benchmarks.motifs import with_lightmotif, with_moods
@@ -259,14 +259,13 @@ def discovery(n):
 
 
 def command(name, make, small, usual, *arguments):
-    @cases.add(f"`randcore {name}`, with Python's start", small, usual)
+    @cases.add(f"`randcore {name}`, the whole process", small, usual, megabytes=operator.call)
     def contenders(n):
         rc.write_motifs(make_motifs(12), "in.meme")
-        words = [sys.executable, "-m", "randcore", name, *arguments, write_fasta(make(n))]
-        yield (
-            OURS,
-            partial(subprocess.run, [*words, "--workers=1"], check=True, capture_output=True),
-        )
+        words = [name, *arguments, str(write_fasta(make(n))), "--workers=1", "-o", "out.txt"]
+        quiet = "import io, sys; sys.stderr = io.StringIO()"
+        code = f"{quiet}; from randcore.cli import main; assert main({words}) == 0"
+        yield OURS, partial(peak_megabytes, code)
 
 
 command("segment", lambda n: [letters(n)], 500, 2_000_000)

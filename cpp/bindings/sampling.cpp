@@ -177,8 +177,10 @@ void register_diagnostics(py::module_& module) {
     require(values.size() == lower_scores.size() && values.size() > 0 && values.size() % 2 == 0);
     Doubles bulk = shaped_like(values);
     Doubles folded = shaped_like(values);
-    normal_scores(view(values), view(lower_scores), mutable_view(bulk), mutable_view(folded));
-    return std::pair(bulk, folded);
+    Doubles sorted(values.size());
+    normal_scores(view(values), view(lower_scores), mutable_view(sorted), mutable_view(bulk),
+                  mutable_view(folded));
+    return py::make_tuple(sorted, bulk, folded);
   });
   module.def("read_off", [](const Doubles& knots, const Doubles& scores, const Doubles& values) {
     require(knots.size() == scores.size() && knots.size() > 0);

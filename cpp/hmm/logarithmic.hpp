@@ -8,9 +8,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <limits>
 #include <numeric>
 #include <span>
@@ -34,11 +34,12 @@ class LogSteps final : public Steps {
         evidence_(evidence),
         goal_(goal),
         sources_(states_),
-        ranks_(whole_vectors(states_) / Doubles::size),
-        alphas_(kBlock * stride),
-        predictions_(kBlock * stride),
-        predicted_(whole_vectors(states_)),
-        terms_(states_ * Doubles::size),
+        diagonals_(whole_vectors(states_) / kLanes),
+        evidence_rows_(kBlock * stride + kLanes),
+        alphas_(evidence_rows_.size()),
+        predictions_(evidence_rows_.size()),
+        predicted_(whole_vectors(states_), kLogZero),
+        alpha_(predicted_.size() + 2 * kLanes, kLogZero),
         later_(states_) {
     for (std::size_t i = 0; i < states_; ++i) {
       start_.push_back(std::log(chain.start[i]));
@@ -47,7 +48,7 @@ class LogSteps final : public Steps {
         if (probability > 0) sources_[j].push_back({i, std::log(probability), 0});
       }
     }
-    rank_sources();
+    find_diagonals(chain);
   }
 
   void restart() override {
@@ -62,19 +63,20 @@ class LogSteps final : public Steps {
 
   // Returns false at a position that no path can reach, which `impossible` then gives.
   bool forward(const Block& block) override {
-    double removed = evidence_.fill(Scale::kLog, block.begin, block.count, alphas_.data());
+    double removed = evidence_.fill(Scale::kLog, block.begin, block.count, evidence_rows_.data());
     for (std::size_t t = 0; t < block.count; ++t) {
-      const std::span alpha(&alphas_[t * stride_], states_);
-      for (std::size_t j = 0; j < states_; ++j) alpha[j] += predicted_[j];
-      const double top = std::ranges::max(alpha);
+      const double top = weigh(&evidence_rows_[t * stride_]);
       if (top == kLogZero) {
         impossible_ = block.begin + t;
         return false;
       }
-      for (double& value : alpha) value -= top;
       removed += top;
-      predict(alpha);
-      std::copy_n(predicted_.begin(), states_, &predictions_[t * stride_]);
+      predict();
+      // A row's last vector may run into the next row, which is written later.
+      for (std::size_t j = 0; j < states_; j += kLanes) {
+        Doubles::load_aligned(&alpha_[kLanes + j]).store_unaligned(&alphas_[t * stride_ + j]);
+        Doubles::load_aligned(&predicted_[j]).store_unaligned(&predictions_[t * stride_ + j]);
+      }
       if (states_ > kStatesOfASlowStep) jobs::checkpoint();
     }
     removed_ += removed;
@@ -121,6 +123,7 @@ class LogSteps final : public Steps {
   }
 
  private:
+  static constexpr std::size_t kLanes = Doubles::size;
   static constexpr std::size_t kStatesOfASlowStep = 64;
 
   struct Source {
@@ -129,10 +132,11 @@ class LogSteps final : public Steps {
     double count;
   };
 
-  // The kth source of each state in a vector of them, where a state has so many.
-  struct Rank {
-    simd::Bits states = simd::Bits(0);
-    Doubles logs = Doubles(kLogZero);
+  // The moves into a vector of neighbouring states from as many others, which start at `place` in
+  // the padded alpha. A chain that only moves a little way has few such diagonals.
+  struct Diagonal {
+    std::size_t place;
+    std::array<double, kLanes> logs;
   };
 
   // Most arguments are 0 or very negative, and need no call.
@@ -141,24 +145,39 @@ class LogSteps final : public Steps {
     return x > -700 ? std::exp(x) : 0;
   }
 
+  // Sets alpha to the prediction plus a row of evidence, less its largest entry, which it returns.
+  double weigh(const double* row) {
+    Doubles tops(kLogZero);
+    for (std::size_t j = 0; j < states_; j += kLanes) {
+      const Doubles sum = Doubles::load_aligned(&predicted_[j]) + Doubles::load_unaligned(row + j);
+      sum.store_aligned(&alpha_[kLanes + j]);
+      tops = xsimd::max(tops, sum);
+    }
+    const double top = xsimd::reduce_max(tops);
+    for (std::size_t j = kLanes; j < kLanes + states_; j += kLanes) {
+      (Doubles::load_aligned(&alpha_[j]) - top).store_aligned(&alpha_[j]);
+    }
+    return top;
+  }
+
   // The logarithm of a sum is that of its largest term, plus that of the sum over the largest.
-  // The terms are taken a vector of states at a time, and their shares when any can matter.
-  void predict(std::span<const double> alpha) {
-    for (std::size_t first = 0; first < states_; first += Doubles::size) {
-      const std::span<const Rank> ranks = ranks_[first / Doubles::size];
+  void predict() {
+    const auto term = [alpha = alpha_.data()](const Diagonal& diagonal) {
+      return Doubles::load_unaligned(alpha + diagonal.place) +
+             Doubles::load_unaligned(diagonal.logs.data());
+    };
+    for (std::size_t first = 0; first < states_; first += kLanes) {
+      const std::span<const Diagonal> diagonals = diagonals_[first / kLanes];
       Doubles top(kLogZero), second(kLogZero);
-      for (std::size_t k = 0; k < ranks.size(); ++k) {
-        const Doubles term = Doubles::gather(alpha.data(), ranks[k].states) + ranks[k].logs;
-        term.store_aligned(&terms_[k * Doubles::size]);
-        second = xsimd::max(second, xsimd::min(top, term));
-        top = xsimd::max(top, term);
+      for (const Diagonal& diagonal : diagonals) {
+        second = xsimd::max(second, xsimd::min(top, term(diagonal)));
+        top = xsimd::max(top, term(diagonal));
       }
       if (xsimd::any(second > top - 45.0)) {  // Smaller shares vanish when added to 1.
         const Doubles finite = xsimd::max(top, Doubles(std::numeric_limits<double>::lowest()));
         Doubles sum(0.0);
-        for (std::size_t k = 0; k < ranks.size(); ++k) {
-          const Doubles gap = Doubles::load_aligned(&terms_[k * Doubles::size]) - finite;
-          sum += simd::exp(xsimd::max(gap, Doubles(-100.0)));
+        for (const Diagonal& diagonal : diagonals) {
+          sum += simd::exp(xsimd::max(term(diagonal) - finite, Doubles(-100.0)));
         }
         top += simd::log(sum);
       }
@@ -166,16 +185,17 @@ class LogSteps final : public Steps {
     }
   }
 
-  void rank_sources() {
-    for (std::size_t j = 0; j < states_; ++j) {
-      std::vector<Rank>& ranks = ranks_[j / Doubles::size];
-      if (ranks.size() < sources_[j].size()) ranks.resize(sources_[j].size());
-      const auto lane = simd::Doubles::batch_bool_type::from_mask(1U << j % Doubles::size);
-      for (std::size_t k = 0; k < sources_[j].size(); ++k) {
-        const Source& source = sources_[j][k];
-        ranks[k].logs = xsimd::select(lane, Doubles(source.log_probability), ranks[k].logs);
-        ranks[k].states = xsimd::select(xsimd::batch_bool_cast<std::uint64_t>(lane),
-                                        simd::Bits(source.state), ranks[k].states);
+  void find_diagonals(const Chain& chain) {
+    for (std::size_t first = 0; first < states_; first += kLanes) {
+      for (std::size_t place = 1; place < kLanes + states_; ++place) {
+        Diagonal diagonal{place, {}};
+        for (std::size_t lane = 0; lane < kLanes; ++lane) {
+          const std::size_t i = place + lane - kLanes, j = first + lane;  // i may wrap around.
+          const bool exists = i < states_ && j < states_;
+          diagonal.logs[lane] = exists ? std::log(chain.transitions[i * states_ + j]) : kLogZero;
+        }
+        if (std::ranges::max(diagonal.logs) > kLogZero)
+          diagonals_[first / kLanes].push_back(diagonal);
       }
     }
   }
@@ -183,10 +203,12 @@ class LogSteps final : public Steps {
   std::size_t states_, stride_;
   Evidence& evidence_;
   Goal goal_;
-  std::vector<std::vector<Source>> sources_;  // by destination
-  std::vector<std::vector<Rank>> ranks_;      // the same, by vector of destinations
-  Buffer alphas_, predictions_;               // row t holds alpha(t) and predicted(t + 1)
-  Buffer predicted_, terms_;
+  std::vector<std::vector<Source>> sources_;      // by destination
+  std::vector<std::vector<Diagonal>> diagonals_;  // by vector of destinations
+  Buffer evidence_rows_;
+  Buffer alphas_, predictions_;  // row t holds alpha(t) and predicted(t + 1)
+  Buffer predicted_;
+  Buffer alpha_;  // of the position in hand, with a vector of padding at each end
   std::vector<double> start_;
   std::vector<double> later_;  // the posterior one position on
   double removed_ = 0;

@@ -127,11 +127,12 @@ void score(std::span<double> values, std::span<Item> items, std::span<const doub
 }  // namespace
 
 void normal_scores(std::span<const double> values, std::span<const double> lower_scores,
-                   std::span<double> bulk, std::span<double> folded) {
+                   std::span<double> sorted, std::span<double> bulk, std::span<double> folded) {
   std::vector<Item> by_value(values.size());
   std::vector<Item> by_distance(values.size());
   sort_by_key(values, by_value, by_distance);
-  finish_sort(values, by_value, bulk);
+  finish_sort(values, by_value, sorted);
+  std::ranges::copy(sorted, bulk.begin());
   fold(bulk, by_value, folded, by_distance);
   score(bulk, by_value, lower_scores);
   score(folded, by_distance, lower_scores);

@@ -8,9 +8,9 @@ namespace randcore::sampling {
 // Replaces an even number n < 2^32 of finite values by the normal scores of their ranks, in `bulk`,
 // and does the same for their distances from the median, in `folded`. Equal values share their mean
 // rank, and lower_scores[k] is the score of rank 1 + k/2, for k below n. One radix sort serves
-// both, in O(n).
+// both, in O(n), and leaves the values in order in `sorted`.
 void normal_scores(std::span<const double> values, std::span<const double> lower_scores,
-                   std::span<double> bulk, std::span<double> folded);
+                   std::span<double> sorted, std::span<double> bulk, std::span<double> folded);
 
 // For each value, the score of the last of the rising `knots` that is not above it, or else of the
 // first. Takes O(log knots) time a value.

@@ -89,8 +89,10 @@ def interval(
 ) -> tuple[Doubles, Doubles]:
     """Return the ends of intervals, which must be in order and of finite length."""
     (lows, largest_low), (highs, largest_high) = finite(low_name, low), finite(high_name, high)
-    common_shape(None, **{low_name: lows, high_name: highs})
-    _checks.require(high_name, highs, highs >= lows, f"at least {low_name}")
+    if lows.shape != highs.shape:
+        common_shape(None, **{low_name: lows, high_name: highs})
+    if np.count_nonzero(highs < lows):
+        _checks.require(high_name, highs, highs >= lows, f"at least {low_name}")
     if largest_low + largest_high == np.inf:
         within_range(f"{low_name} and {high_name}", 2 * float(np.max(highs / 2 - lows / 2)))
     return lows, highs

@@ -77,6 +77,8 @@ def default_rng(seed: RngLike = None) -> Generator:
     >>> rc.default_rng(1).random()
     0.24067553...
     """
+    if type(seed) is int:
+        return Generator(MT19937(seed))
     if isinstance(seed, Generator):
         return seed
     if isinstance(seed, Engine):

@@ -99,7 +99,7 @@ class MT19937(Engine):
 
 def _seeded(seed: Any, like: Like) -> tuple[NDArray[np.uint32], int, ISeedSequence]:
     """Return the key, the number of its words that count as used, and the seed for spawning."""
-    if isinstance(seed, ISeedSequence):
+    if type(seed) is not int and isinstance(seed, ISeedSequence):
         sequence = seed
     elif like == "numpy" or seed is None:
         sequence = np.random.SeedSequence(seed)

@@ -51,9 +51,11 @@ def diagnose(draws: Any) -> list[Diagnostics]:
 
 def _diagnose(values: Floats, scores: Floats) -> Diagnostics:
     halves = _halves(values)
-    bulk, folded = _core.sampling.normal_scores(halves, scores)
+    ordered, bulk, folded = _core.sampling.normal_scores(halves, scores)
+    if ordered.size < values.size:  # The halves leave out the middle draws, but quantiles do not.
+        ordered = np.sort(values, axis=None)
     return _combine(
-        lambda: [halves], lambda: [bulk], lambda: [folded], values, float(values.std(ddof=1))
+        lambda: [halves], lambda: [bulk], lambda: [folded], ordered, float(values.std(ddof=1))
     )
 
 
@@ -61,7 +63,7 @@ def _diagnose_long(values: Any) -> Diagnostics:
     picked = np.linspace(0, values.size - 1, _SUBSAMPLE).astype(np.intp)
     sample = np.sort(values[np.unravel_index(picked, values.shape)]).astype(np.float64)
     knots = sample[8::16].copy()  # few enough to stay in the cache
-    bulk, folded = _core.sampling.normal_scores(knots, _lower_scores(len(knots)))
+    _, bulk, folded = _core.sampling.normal_scores(knots, _lower_scores(len(knots)))
     half = values.shape[1] // 2
 
     def halves() -> Iterable[Floats]:
@@ -80,11 +82,10 @@ def _diagnose_long(values: Any) -> Diagnostics:
 
 
 def _combine(
-    halves: _Series, bulk: _Series, folded: _Series, values: Floats, deviation: float
+    halves: _Series, bulk: _Series, folded: _Series, ordered: Floats, deviation: float
 ) -> Diagnostics:
     def below(level: float) -> _Series:
-        rank = int(level * (values.size - 1))
-        quantile = np.partition(values, rank, axis=None)[rank]
+        quantile = ordered[int(level * (len(ordered) - 1))]
         return lambda: ((part <= quantile).astype(np.float64) for part in halves())
 
     ranks = _Moments(bulk)
