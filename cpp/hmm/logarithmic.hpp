@@ -11,7 +11,6 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <limits>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -31,15 +30,15 @@ class LogSteps final : public Steps {
   LogSteps(std::size_t stride, const Chain& chain, Evidence& evidence, Goal goal)
       : states_(chain.states()),
         stride_(stride),
+        width_(states_ <= kFew ? 1 : Many::kWidth),
         evidence_(evidence),
         goal_(goal),
         sources_(states_),
-        diagonals_(whole_vectors(states_) / kLanes),
-        evidence_rows_(kBlock * stride + kLanes),
+        evidence_rows_(kBlock * stride),
         alphas_(evidence_rows_.size()),
         predictions_(evidence_rows_.size()),
         predicted_(whole_vectors(states_), kLogZero),
-        alpha_(predicted_.size() + 2 * kLanes, kLogZero),
+        alpha_(predicted_.size() + 2 * kPadding, kLogZero),
         later_(states_) {
     for (std::size_t i = 0; i < states_; ++i) {
       start_.push_back(std::log(chain.start[i]));
@@ -63,24 +62,7 @@ class LogSteps final : public Steps {
 
   // Returns false at a position that no path can reach, which `impossible` then gives.
   bool forward(const Block& block) override {
-    double removed = evidence_.fill(Scale::kLog, block.begin, block.count, evidence_rows_.data());
-    for (std::size_t t = 0; t < block.count; ++t) {
-      const double top = weigh(&evidence_rows_[t * stride_]);
-      if (top == kLogZero) {
-        impossible_ = block.begin + t;
-        return false;
-      }
-      removed += top;
-      predict();
-      // A row's last vector may run into the next row, which is written later.
-      for (std::size_t j = 0; j < states_; j += kLanes) {
-        Doubles::load_aligned(&alpha_[kLanes + j]).store_unaligned(&alphas_[t * stride_ + j]);
-        Doubles::load_aligned(&predicted_[j]).store_unaligned(&predictions_[t * stride_ + j]);
-      }
-      if (states_ > kStatesOfASlowStep) jobs::checkpoint();
-    }
-    removed_ += removed;
-    return true;
+    return width_ == 1 ? advance<Few<kFew>>(block) : advance<Many>(block);
   }
 
   std::size_t impossible() const { return impossible_; }
@@ -123,7 +105,9 @@ class LogSteps final : public Steps {
   }
 
  private:
-  static constexpr std::size_t kLanes = Doubles::size;
+  static constexpr std::size_t kFew = 4;
+  static constexpr std::size_t kPadding = Doubles::size;
+  static constexpr double kNegligible = -45;  // Its exponential vanishes when added to 1.
   static constexpr std::size_t kStatesOfASlowStep = 64;
 
   struct Source {
@@ -132,11 +116,11 @@ class LogSteps final : public Steps {
     double count;
   };
 
-  // The moves into a vector of neighbouring states from as many others, which start at `place` in
+  // The moves into a lane of neighbouring states from as many others, which start at `place` in
   // the padded alpha. A chain that only moves a little way has few such diagonals.
   struct Diagonal {
     std::size_t place;
-    std::array<double, kLanes> logs;
+    std::array<double, Doubles::size> logs;
   };
 
   // Most arguments are 0 or very negative, and need no call.
@@ -145,66 +129,91 @@ class LogSteps final : public Steps {
     return x > -700 ? std::exp(x) : 0;
   }
 
-  // Sets alpha to the prediction plus a row of evidence, less its largest entry, which it returns.
-  double weigh(const double* row) {
-    Doubles tops(kLogZero);
-    for (std::size_t j = 0; j < states_; j += kLanes) {
-      const Doubles sum = Doubles::load_aligned(&predicted_[j]) + Doubles::load_unaligned(row + j);
-      sum.store_aligned(&alpha_[kLanes + j]);
-      tops = xsimd::max(tops, sum);
+  // A term's size beside the largest, given the logarithm of their ratio, which may be NaN.
+  static double share(double gap) { return gap > kNegligible ? exponential(gap) : 0; }
+  static Doubles share(Doubles gap) {
+    return simd::exp(xsimd::select(gap > kNegligible, gap, Doubles(2 * kNegligible)));
+  }
+  static double logarithm(double sum) { return std::log(sum); }
+  static Doubles logarithm(Doubles sum) { return simd::log(sum); }
+
+  // Here and below, a layout only says how many states go in a lane.
+  template <class Layout>
+  bool advance(const Block& block) {
+    double removed = evidence_.fill(Scale::kLog, block.begin, block.count, evidence_rows_.data());
+    for (std::size_t t = 0; t < block.count; ++t) {
+      const double top = weigh<Layout>(&evidence_rows_[t * stride_]);
+      if (top == kLogZero) {
+        impossible_ = block.begin + t;
+        return false;
+      }
+      removed += top;
+      for (std::size_t j = 0; j < states_; j += Layout::kWidth) {
+        const auto prediction = predict<Layout>(diagonals_[j / Layout::kWidth]);
+        Layout::store(&predicted_[j], prediction);
+        Layout::store(&predictions_[t * stride_ + j], prediction);
+        Layout::store(&alphas_[t * stride_ + j], Layout::load(&alpha_[kPadding + j]));
+      }
+      if (states_ > kStatesOfASlowStep) jobs::checkpoint();
     }
-    const double top = xsimd::reduce_max(tops);
-    for (std::size_t j = kLanes; j < kLanes + states_; j += kLanes) {
-      (Doubles::load_aligned(&alpha_[j]) - top).store_aligned(&alpha_[j]);
+    removed_ += removed;
+    return true;
+  }
+
+  // Sets alpha to the prediction plus a row of evidence, less its largest entry, which it returns.
+  template <class Layout>
+  double weigh(const double* row) {
+    const auto sum = [&](std::size_t j) {
+      return Layout::load(&predicted_[j]) + Layout::load(row + j);
+    };
+    typename Layout::Lane tops(kLogZero);
+    for (std::size_t j = 0; j < states_; j += Layout::kWidth) tops = xsimd::max(tops, sum(j));
+    const double top = Layout::largest(tops);
+    for (std::size_t j = 0; j < states_; j += Layout::kWidth) {
+      Layout::store(&alpha_[kPadding + j], sum(j) - top);
     }
     return top;
   }
 
   // The logarithm of a sum is that of its largest term, plus that of the sum over the largest.
-  void predict() {
+  template <class Layout, class Lane = typename Layout::Lane>
+  Lane predict(std::span<const Diagonal> diagonals) const {
     const auto term = [alpha = alpha_.data()](const Diagonal& diagonal) {
-      return Doubles::load_unaligned(alpha + diagonal.place) +
-             Doubles::load_unaligned(diagonal.logs.data());
+      return Layout::load(alpha + diagonal.place) + Layout::load(diagonal.logs.data());
     };
-    for (std::size_t first = 0; first < states_; first += kLanes) {
-      const std::span<const Diagonal> diagonals = diagonals_[first / kLanes];
-      Doubles top(kLogZero), second(kLogZero);
-      for (const Diagonal& diagonal : diagonals) {
-        second = xsimd::max(second, xsimd::min(top, term(diagonal)));
-        top = xsimd::max(top, term(diagonal));
-      }
-      if (xsimd::any(second > top - 45.0)) {  // Smaller shares vanish when added to 1.
-        const Doubles finite = xsimd::max(top, Doubles(std::numeric_limits<double>::lowest()));
-        Doubles sum(0.0);
-        for (const Diagonal& diagonal : diagonals) {
-          sum += simd::exp(xsimd::max(term(diagonal) - finite, Doubles(-100.0)));
-        }
-        top += simd::log(sum);
-      }
-      top.store_aligned(&predicted_[first]);
+    Lane top(kLogZero), second(kLogZero);
+    for (const Diagonal& diagonal : diagonals) {
+      second = xsimd::max(second, xsimd::min(top, term(diagonal)));
+      top = xsimd::max(top, term(diagonal));
     }
+    if (!Layout::any(second > top + kNegligible)) return top;
+    Lane sum(0.0);
+    for (const Diagonal& diagonal : diagonals) sum += share(term(diagonal) - top);
+    return top + logarithm(sum);
   }
 
   void find_diagonals(const Chain& chain) {
-    for (std::size_t first = 0; first < states_; first += kLanes) {
-      for (std::size_t place = 1; place < kLanes + states_; ++place) {
+    for (std::size_t first = 0; first < states_; first += width_) {
+      std::vector<Diagonal>& found = diagonals_.emplace_back();
+      for (std::size_t place = kPadding + 1 - width_; place < kPadding + states_; ++place) {
         Diagonal diagonal{place, {}};
-        for (std::size_t lane = 0; lane < kLanes; ++lane) {
-          const std::size_t i = place + lane - kLanes, j = first + lane;  // i may wrap around.
-          const bool exists = i < states_ && j < states_;
-          diagonal.logs[lane] = exists ? std::log(chain.transitions[i * states_ + j]) : kLogZero;
+        diagonal.logs.fill(kLogZero);
+        for (std::size_t lane = 0; lane < width_; ++lane) {
+          const std::size_t i = place + lane - kPadding, j = first + lane;  // i may wrap around.
+          if (i < states_ && j < states_)
+            diagonal.logs[lane] = std::log(chain.transitions[i * states_ + j]);
         }
-        if (std::ranges::max(diagonal.logs) > kLogZero)
-          diagonals_[first / kLanes].push_back(diagonal);
+        if (std::ranges::max(diagonal.logs) > kLogZero) found.push_back(diagonal);
       }
     }
   }
 
   std::size_t states_, stride_;
+  std::size_t width_;  // the states in a lane
   Evidence& evidence_;
   Goal goal_;
   std::vector<std::vector<Source>> sources_;      // by destination
-  std::vector<std::vector<Diagonal>> diagonals_;  // by vector of destinations
+  std::vector<std::vector<Diagonal>> diagonals_;  // by lane of destinations
   Buffer evidence_rows_;
   Buffer alphas_, predictions_;  // row t holds alpha(t) and predicted(t + 1)
   Buffer predicted_;

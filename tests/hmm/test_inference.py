@@ -239,6 +239,14 @@ class TestNothingUnderflows:
         assert_matches_reference(hmm, sequence)
         assert hmm.posterior(sequence)[0, 0] > 0.999
 
+    @pytest.mark.parametrize("states", [6, 9, 21])
+    def test_in_logarithms_with_scattered_moves_among_many_states(self, states, simd_target):
+        rng = np.random.default_rng(states)
+        moves = rng.choice([0, 0, 1e-300, 0.3, 1], (states, states)) + np.eye(states)
+        emissions = Normal(rng.normal(0, 3, states), 1)
+        hmm = rc.HMM(np.eye(states)[-1], moves / moves.sum(axis=1, keepdims=True), emissions)
+        assert_matches_reference(hmm, rng.normal(0, 4, 520))
+
     def test_when_an_unreachable_state_would_fit_far_better(self, simd_target):
         hmm = rc.HMM([1, 0], np.eye(2), Categorical([[0.01, 0.99], [0.99, 0.01]], "HT"))
         assert_matches_reference(hmm, "H" * 1500)
