@@ -96,8 +96,8 @@ void register_sequences(py::module_ module) {
   module.attr("STRAY") = sequences::kStray;
   module.def("parse_fasta", &parse_fasta);
   module.def("parse_track", [](std::string_view text, bool intervals) {
-    auto lines = sequences::parse_track(text, intervals);
-    return py::make_tuple(to_array(std::move(lines.cells)), lines.names, lines.others);
+    const auto lines = sequences::parse_track(text, intervals);
+    return py::make_tuple(to_array(lines.cells), lines.names, lines.others);
   });
   module.def("format_rows", &format_rows);
   module.def("count_bytes", [](const Texts& texts) {
