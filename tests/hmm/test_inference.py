@@ -5,7 +5,6 @@ import math
 
 import numpy as np
 import pytest
-from hmmlearn import hmm as hmmlearn
 from numpy.testing import assert_allclose
 
 import randcore as rc
@@ -66,6 +65,7 @@ def assert_matches_reference(hmm, sequence, tolerance=1e-9):
 
 
 def peer_of(hmm):
+    hmmlearn = pytest.importorskip("hmmlearn.hmm")
     options = {"init_params": "", "n_iter": 1, "implementation": "scaling"}
     emissions = hmm.emissions
     if emissions.kind == "categorical":

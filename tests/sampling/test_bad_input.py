@@ -110,8 +110,7 @@ def test_a_bad_argument_is_explained(options, message):
 
 
 def test_ctrl_c_stops_a_compiled_run():
-    import numba
-
+    numba = pytest.importorskip("numba")
     density = numba.cfunc("float64(intc, CPointer(float64))")(lambda n, x: -x[0] * x[0])
     timer = threading.Timer(0.2, _thread.interrupt_main)  # It can run only if the GIL is free.
     timer.start()

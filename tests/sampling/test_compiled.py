@@ -2,7 +2,6 @@ import ctypes
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import numba
 import numpy as np
 import pytest
 from scipy import LowLevelCallable
@@ -27,7 +26,7 @@ def fails_above_two(n, x):
 
 
 def from_numba(function):
-    return numba.cfunc("float64(intc, CPointer(float64))")(function)
+    return pytest.importorskip("numba").cfunc("float64(intc, CPointer(float64))")(function)
 
 
 def test_every_form_gives_the_same_draws():
