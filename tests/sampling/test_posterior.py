@@ -35,8 +35,8 @@ SERIES = {
 
 
 def from_arviz(values):
-    sizes = [arviz.ess(values, method=method) for method in ("bulk", "tail")]
-    return [arviz.rhat(values), *sizes, np.ravel(arviz.mcse(values))[0]]
+    sizes = arviz.ess(values, method="bulk"), arviz.ess(values, method="tail", prob=(0.05, 0.95))
+    return np.hstack([arviz.rhat(values), *sizes, arviz.mcse(values)]).tolist()
 
 
 @pytest.mark.parametrize("name", SERIES)
