@@ -12,6 +12,11 @@ import randcore as rc
 from randcore.reference import random as plain
 
 CASES = json.loads(Path(__file__).with_name("r_answers.json").read_text())["cases"]
+# The tails of rnorm take the system's logarithm, as they do in R. The answers come from glibc's,
+# on a CPU with fused multiply-add.
+SAME_LOGARITHM = platform.libc_ver()[0] == "glibc" and rc._core.simd.supported_targets() != [
+    "baseline"
+]
 
 
 def ties(n):
@@ -38,8 +43,7 @@ def test_any_mix_of_calls_gives_rs_own_numbers(case, simd_target):
         values = run_as_python(answer["call"], stream).astype("<f8")
         ends = np.r_[values[:5], values[-5:]] if len(values) > 10 else values
         np.testing.assert_allclose(ends, answer["ends"], rtol=1e-15, err_msg=answer["call"])
-        # The tails of rnorm take the system's logarithm, as they do in R.
-        if "rnorm" not in answer["call"] or platform.libc_ver()[0] == "glibc":
+        if "rnorm" not in answer["call"] or SAME_LOGARITHM:
             assert hashlib.md5(values.tobytes()).hexdigest() == answer["md5"], answer["call"]
 
 
