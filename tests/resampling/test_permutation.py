@@ -318,7 +318,7 @@ def test_genes_can_be_correlated_with_one_trait(simd_target):
     x, trait = normals(300, 12), normals(12, seed=2)
     shared = rc.permutation_test(x, trait, "correlation", axis=1, rng=1)
     assert shared.p_value[7] == rc.permutation_test(x[7], trait, "correlation", rng=1).p_value
-    np.testing.assert_allclose(shared.statistic, stats.pearsonr(x, trait, axis=1).statistic)
+    np.testing.assert_allclose(shared.statistic, np.corrcoef(trait, x)[0, 1:])
 
 
 def test_adjusted_p_values_are_the_references_step_down_max_t(simd_target):
