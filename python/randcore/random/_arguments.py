@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -119,7 +119,8 @@ def whole_numbers(name: str, values: Any) -> NDArray[Any]:
 
 def weights(name: str, values: ArrayLike) -> Doubles:
     """Return `values` as a row of weights: finite, not negative and not all zero."""
-    _checks.integer(f"the length of {name}", getattr(values, "size", 0), high=2**31 - 1)
+    length = len(values) if isinstance(values, Sequence) else getattr(values, "size", 0)
+    _checks.integer(f"the length of {name}", length, high=2**31 - 1)
     array, largest = finite(name, values, signed=False)
     if array.ndim != 1:
         raise ValueError(f"{name} has shape {array.shape}, but must be one-dimensional")
