@@ -13,12 +13,24 @@ set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 
-# Packagers can set XSIMD_INCLUDE_DIR to use their own xsimd instead of pythran's copy.
-execute_process(
-  COMMAND "${Python_EXECUTABLE}" -c
-          "import importlib.util as u; print(u.find_spec('pythran').submodule_search_locations[0])"
-  OUTPUT_VARIABLE pythran_dir OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp HINTS "${pythran_dir}" NO_CACHE REQUIRED)
+# xsimd is the copy in pythran, a declared build requirement, unless XSIMD_INCLUDE_DIR names another.
+# The system's folders are never searched.
+if(NOT XSIMD_INCLUDE_DIR)
+  execute_process(
+    COMMAND "${Python_EXECUTABLE}" -c
+            "import importlib.util as u; print(u.find_spec('pythran').submodule_search_locations[0])"
+    OUTPUT_VARIABLE XSIMD_INCLUDE_DIR OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
+set(xsimd_config "${XSIMD_INCLUDE_DIR}/xsimd/config/xsimd_config.hpp")
+if(NOT EXISTS "${xsimd_config}")
+  message(FATAL_ERROR "xsimd was not found: install pythran, or set XSIMD_INCLUDE_DIR")
+endif()
+# Old versions use AVX-512 without asking whether the operating system saves its registers.
+file(STRINGS "${xsimd_config}" xsimd_major REGEX "^#define XSIMD_VERSION_MAJOR")
+string(REGEX MATCH "[0-9]+" xsimd_major "${xsimd_major}")
+if(NOT xsimd_major GREATER_EQUAL 14)
+  message(FATAL_ERROR "${XSIMD_INCLUDE_DIR} has xsimd ${xsimd_major}, but 14 or later is needed")
+endif()
 
 include_directories(cpp)
 include_directories(SYSTEM "${XSIMD_INCLUDE_DIR}")
@@ -46,8 +58,13 @@ list(REMOVE_ITEM common_sources ${vector_sources} ${binding_sources})
 
 # Most of a small file's compile time goes on pybind11, xsimd and the standard library. So the
 # bindings are compiled as one file, and the kernels share precompiled headers.
+option(RANDCORE_INCREMENTAL "Compile each binding by itself, which makes rebuilds quicker" OFF)
 pybind11_add_module(_core NO_EXTRAS ${binding_sources})
-set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+if(RANDCORE_INCREMENTAL)
+  target_precompile_headers(_core PRIVATE <pybind11/numpy.h> <pybind11/pybind11.h>)
+else()
+  set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
 target_compile_options(_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
                                      $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O2>)
 install(TARGETS _core LIBRARY DESTINATION randcore)
