@@ -14,6 +14,7 @@
 
 #include "hmm/layouts.hpp"
 #include "hmm/model.hpp"
+#include "math/log_gamma.hpp"
 #include "simd/math.hpp"
 
 namespace randcore::hmm {
@@ -22,28 +23,6 @@ inline namespace RANDCORE_TARGET {
 enum class Scale { kLog, kPlain };
 
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
-constexpr double kLogRootTwoPi = 0.91893853320467274178;
-
-// From a table, then by Stirling's series. std::lgamma is slower, and writes to a global.
-inline double sum_log_factorials(std::span<const double> counts) {
-  constexpr std::size_t kTabulated = 1024;
-  static const auto table = [] {
-    std::array<double, kTabulated> logs{};
-    for (std::size_t i = 2; i < kTabulated; ++i) {
-      logs[i] = logs[i - 1] + std::log(static_cast<double>(i));
-    }
-    return logs;
-  }();
-  double sum = 0;
-  for (const double x : counts) {
-    if (x >= 0 && x < kTabulated) {
-      sum += table[static_cast<std::uint16_t>(x)];
-    } else if (x > 0) {
-      sum += (x + 0.5) * std::log(x) - x + kLogRootTwoPi + (1.0 / 12 - 1 / (360 * x * x)) / x;
-    }
-  }
-  return sum;
-}
 
 class Densities {
  public:
@@ -59,7 +38,7 @@ class Densities {
     values_ = normal.values;
     means_ = normal.means;
     for (const double sigma : normal.sigmas) {
-      terms_.push_back({1 / (std::numbers::sqrt2 * sigma), -std::log(sigma) - kLogRootTwoPi});
+      terms_.push_back({1 / (std::numbers::sqrt2 * sigma), -std::log(sigma) - math::kHalfLogTwoPi});
     }
   }
 
@@ -80,7 +59,7 @@ class Densities {
         (scale == Scale::kLog ? logs : ratios(logs)).store_aligned(columns + t);
       }
     }
-    return counts_ ? removed - sum_log_factorials(values) : removed;
+    return counts_ ? removed - math::sum_log_factorials(values) : removed;
   }
 
  private:

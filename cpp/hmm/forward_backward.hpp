@@ -18,12 +18,12 @@
 #include "hmm/layouts.hpp"
 #include "hmm/logarithmic.hpp"
 #include "hmm/model.hpp"
-#include "hmm/pacer.hpp"
 #include "hmm/scaled.hpp"
 #include "hmm/steps.hpp"
 #include "hmm/stretch_steps.hpp"
 #include "hmm/word_steps.hpp"
 #include "hmm/words.hpp"
+#include "jobs/pacer.hpp"
 
 namespace randcore::hmm {
 inline namespace RANDCORE_TARGET {
@@ -59,7 +59,7 @@ class ForwardBackward {
         evidence_(make_evidence(layout, problem.emissions)),
         fast_(fastest_steps(layout, problem, *evidence_, goal)),
         posteriors_(room(layout, std::min(kBlock, problem.positions()))),
-        pacer_(layout.states()) {}
+        pacer_(2 * layout.states() * layout.states()) {}
 
   // The distance between rows of posteriors.
   std::size_t stride() const { return stride_; }
@@ -125,7 +125,7 @@ class ForwardBackward {
   std::unique_ptr<LogSteps> logs_;
   std::vector<double> memories_;
   Buffer posteriors_;
-  Pacer pacer_;
+  jobs::Pacer pacer_;
   Impossible impossible_;
 };
 

@@ -20,8 +20,8 @@
 #include "hmm/evidence.hpp"
 #include "hmm/layouts.hpp"
 #include "hmm/model.hpp"
-#include "hmm/pacer.hpp"
 #include "hmm/words.hpp"
+#include "jobs/pacer.hpp"
 
 namespace randcore::hmm {
 inline namespace RANDCORE_TARGET {
@@ -207,7 +207,7 @@ class Viterbi {
         scores_(start_.size()),
         sources_(
             new State[steps_->most_steps(problem.longest()) * layout.states() + start_.size()]),
-        pacer_(layout.states()) {}
+        pacer_(2 * layout.states() * layout.states()) {}
 
   // Fills the sequence's part of `path`, or returns false if the sequence is impossible.
   bool run(std::size_t sequence, std::span<State> path) {
@@ -247,7 +247,7 @@ class Viterbi {
   std::unique_ptr<BestSteps<State>> steps_;
   Buffer start_, scores_;
   std::unique_ptr<State[]> sources_;  // A vector would spend a pass on zeroing it.
-  Pacer pacer_;
+  jobs::Pacer pacer_;
 };
 
 }  // namespace RANDCORE_TARGET

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "math/stirling.hpp"
 #include "random/gamma.hpp"
 #include "random/rows.hpp"
 
@@ -38,9 +39,7 @@ XSIMD_INLINE Doubles stirling_error(Doubles k) {
   static constexpr double kSmall[] = {
       0.08106146679532726,  0.0413406959554093,   0.02767792568499834, 0.020790672103765093,
       0.016644691189821193, 0.013876128823070748, 0.01189670994589177, 0.010411265261972096};
-  const Doubles inverse = 1.0 / k;
-  Doubles error = inverse * simd::polynomial(inverse * inverse, -691.0 / 360360, 1.0 / 1188,
-                                             -1.0 / 1680, 1.0 / 1260, -1.0 / 360, 1.0 / 12);
+  Doubles error = math::stirling_series(1.0 / k).value;
   if (xsimd::any(k <= 8.0)) {
     for (int i = 0; i < 8; ++i) error = xsimd::select(k == i + 1.0, Doubles(kSmall[i]), error);
   }

@@ -73,7 +73,7 @@ void Moments::bootstrap(random::Engine& engine, std::span<double> statistics) co
     sources[g] = ResampledSums::of(engine, groups[g], count);
     values += groups[g].values.size();
   }
-  Pacer pacer;
+  jobs::Pacer pacer;
   for (std::size_t first = 0; first < count; first += kTile) {
     std::array<Sums, 2> sums;
     for (std::size_t g = 0; g < groups.size(); ++g) {
@@ -84,12 +84,12 @@ void Moments::bootstrap(random::Engine& engine, std::span<double> statistics) co
       evaluate(*this, row, sums, statistics.subspan(row * count + first, lanes));
       for (std::size_t g = 0; g < groups.size(); ++g) sums[g].lanes += groups[g].width * kTile;
     }
-    pacer.worked(values * kTile, lanes);
+    pacer.passed(values * kTile, lanes);
   }
 }
 
 void Moments::jackknife(std::span<double> statistics) const {
-  Pacer pacer;
+  jobs::Pacer pacer;
   for (std::size_t row = 0; row < shifts.size(); ++row) {
     const auto column = [&](std::size_t g, std::size_t c) {
       return groups[g].values.subspan((row * groups[g].width + c) * groups[g].size, groups[g].size);
@@ -106,7 +106,7 @@ void Moments::jackknife(std::span<double> statistics) const {
     const auto append = [&](const std::array<Sums, 2>& sums, std::size_t lanes) {
       evaluate(*this, row, sums, statistics.first(lanes));
       statistics = statistics.subspan(lanes);
-      pacer.worked(kWidest * kTile);
+      pacer.passed(kWidest * kTile);
     };
     append(whole, 1);
     for (std::size_t g = 0; g < groups.size(); ++g) {

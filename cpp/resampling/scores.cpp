@@ -9,7 +9,7 @@ namespace {
 void score_rows(Orders& orders, std::span<const double> x, std::span<const double> y,
                 std::span<double> scores) {
   const std::size_t size = orders.size();
-  Pacer pacer;
+  jobs::Pacer pacer;
   for (std::size_t lane = 0; lane < kTile; ++lane) {
     const auto order = orders.next();
     for (std::size_t row = 0; row < x.size() / size; ++row) {
@@ -17,7 +17,7 @@ void score_rows(Orders& orders, std::span<const double> x, std::span<const doubl
       for (std::size_t i = 0; i < size; ++i) sum += x[row * size + i] * y[row * size + order[i]];
       scores[row * kTile + lane] = sum;
     }
-    pacer.worked(x.size());
+    pacer.passed(x.size());
   }
 }
 
@@ -26,11 +26,11 @@ void score_shared(Orders& orders, std::span<const double> x, std::span<const dou
                   std::span<double> scores) {
   const std::size_t size = orders.size();
   const double* tile = orders.next_tile(y);
-  Pacer pacer;
+  jobs::Pacer pacer;
   simd::dispatch<Scores>([&](auto kernel) {
     for (std::size_t row = 0; row < x.size() / size; ++row) {
       kernel.products(x.subspan(row * size, size), tile, &scores[row * kTile]);
-      pacer.worked(size * kTile);
+      pacer.passed(size * kTile);
     }
   });
 }
@@ -52,7 +52,7 @@ void score_moments(Labels& labels, Contrast contrast, std::span<const double> co
   const Tile tile = invert ? labels.next_inverted() : labels.next();
   const std::size_t rows = scores.size() / kTile;
   alignas(64) double sums[kRowsAtOnce * 2 * kTile];
-  Pacer pacer;
+  jobs::Pacer pacer;
   for (std::size_t first = 0; first < rows; first += kRowsAtOnce) {
     const std::size_t count = std::min(kRowsAtOnce, rows - first);
     simd::dispatch<Tiles>([&](auto tiles) {
@@ -64,7 +64,7 @@ void score_moments(Labels& labels, Contrast contrast, std::span<const double> co
                         &ends[2 * width * row], &scores[row * kTile]);
       }
     });
-    pacer.worked(count * tile.size());
+    pacer.passed(count * tile.size());
   }
 }
 
@@ -73,7 +73,7 @@ void score_medians(Labels& labels, std::span<const double> sorted,
   const std::size_t size = labels.size();
   const std::size_t length = labels.paired() ? 2 * size : size;
   const Tile tile = labels.next();
-  Pacer pacer;
+  jobs::Pacer pacer;
   for (std::size_t row = 0; row < scores.size() / kTile; ++row) {
     const auto medians = [&](bool invert, std::size_t members) {
       return simd::dispatch<Tiles>([&](auto tiles) {
@@ -86,7 +86,7 @@ void score_medians(Labels& labels, std::span<const double> sorted,
     for (std::size_t lane = 0; lane < kTile; ++lane) {
       scores[row * kTile + lane] = first[lane] - second[lane];
     }
-    pacer.worked(tile.size());
+    pacer.passed(tile.size());
   }
 }
 

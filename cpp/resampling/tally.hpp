@@ -52,13 +52,13 @@ template <class ScoreNext>
 void tally(const ScoreNext& score_next, std::size_t count, std::size_t values,
            std::span<const Ties> ties, std::span<TailCounts> counts, std::span<double> kept) {
   std::vector<double> scores(ties.size() * kTile);
-  Pacer pacer;
+  jobs::Pacer pacer;
   for (std::size_t first = 0; first < count; first += kTile) {
     score_next(std::span(scores));
     const std::size_t lanes = std::min(kTile, count - first);
     simd::dispatch<Tally>([&](auto kernel) { kernel.add(scores, lanes, ties, counts); });
     if (!kept.empty()) std::copy_n(scores.begin(), lanes, &kept[first]);
-    pacer.worked(values * kTile, lanes);
+    pacer.passed(values * kTile, lanes);
   }
 }
 

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <span>
 
-#include "jobs/checkpoint.hpp"
+#include "jobs/pacer.hpp"
 #include "simd/dispatch.hpp"
 
 namespace randcore::resampling {
@@ -37,22 +37,6 @@ struct Tiles {
   // odd.
   static PerLane<double> medians(Tile tile, std::span<const double> sorted,
                                  const std::uint32_t* places, bool invert, std::size_t size);
-};
-
-// Passes progress on to jobs::checkpoint, but only once enough work has been done to hide its cost.
-class Pacer {
- public:
-  void worked(std::size_t values, std::size_t resamples = 0) {
-    values_ += values;
-    resamples_ += resamples;
-    if (values_ < (1 << 18)) return;
-    jobs::checkpoint(resamples_);
-    values_ = resamples_ = 0;
-  }
-
- private:
-  std::size_t values_ = 0;
-  std::size_t resamples_ = 0;
 };
 
 }  // namespace randcore::resampling

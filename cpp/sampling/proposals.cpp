@@ -5,6 +5,7 @@
 #include <numbers>
 #include <utility>
 
+#include "math/log_gamma.hpp"
 #include "sampling/variates.hpp"
 
 namespace randcore::sampling {
@@ -24,7 +25,7 @@ StudentMixture::StudentMixture(std::vector<Component> components, unsigned degre
       spread_(degrees * inflation * inflation),
       dimension_(components_.front().centre.size()) {
   const double half = static_cast<double>(dimension_) / 2;
-  log_constant_ = std::lgamma(degrees / 2.0 + half) - std::lgamma(degrees / 2.0) -
+  log_constant_ = math::log_gamma(degrees / 2.0 + half) - math::log_gamma(degrees / 2.0) -
                   half * std::log(spread_ * std::numbers::pi);
 }
 

@@ -21,13 +21,6 @@ std::size_t padded(std::size_t size) {
 
 }  // namespace
 
-double log_gamma(double x) {
-  std::array<double, kPriorBlock> block;
-  block.fill(x);
-  log_gammas(block);
-  return block[0];
-}
-
 ColumnPrior::ColumnPrior(std::span<const Family> families, std::span<const double> frequencies)
     : frequencies_(frequencies.begin(), frequencies.end()) {
   for (const Family& family : families) {

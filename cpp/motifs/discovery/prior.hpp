@@ -6,12 +6,12 @@
 #include <span>
 #include <vector>
 
+#include "math/log_gamma.hpp"
 #include "simd/dispatch.hpp"
 
 namespace randcore::motifs::discovery {
 
-// ln Gamma(x) for x > 0, to 1e-8. Unlike std::lgamma it is safe on threads.
-double log_gamma(double x);
+using math::log_gamma;
 
 // These work in place, on a whole number of blocks.
 constexpr std::size_t kPriorBlock = 8;

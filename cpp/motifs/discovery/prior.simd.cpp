@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "math/stirling.hpp"
 #include "simd/math.hpp"
 
 namespace randcore::motifs::discovery {
@@ -9,19 +10,8 @@ namespace randcore::motifs::discovery {
 template <simd::Target kTarget>
 void PriorMath<kTarget>::log_gammas(std::span<double> values) {
   using simd::Doubles;
-  constexpr double kHalfLogTwoPi = 0.9189385332046727;
   for (std::size_t index = 0; index < values.size(); index += Doubles::size) {
-    // Stirling's series, after Gamma(x) = Gamma(x + 6) / (x (x + 1) ... (x + 5)).
-    const Doubles x = Doubles::load_unaligned(&values[index]);
-    const Doubles ends = x * (x + 5.0);
-    const Doubles product = ends * (ends + 4.0) * (ends + 6.0);
-    const Doubles shifted = x + 6.0;
-    const Doubles inverse = 1.0 / shifted;
-    const Doubles series =
-        inverse * simd::polynomial(inverse * inverse, 1.0 / 1260, -1.0 / 360, 1.0 / 12);
-    const Doubles result = (shifted - 0.5) * simd::log(shifted) - shifted + kHalfLogTwoPi + series -
-                           simd::log(product);
-    result.store_unaligned(&values[index]);
+    math::log_gammas(Doubles::load_unaligned(&values[index])).store_unaligned(&values[index]);
   }
 }
 
