@@ -4,16 +4,27 @@ The inputs are unlike those of the other benchmarks, on which the kernels were t
 """
 
 import contextlib
+import importlib
 import logging
 import os
 import tempfile
 import warnings
+from collections.abc import Sequence
 
 from benchmarks.harness import print_table, race
-from benchmarks.surface import draws, inference, sequences
 from benchmarks.surface.case import OURS, PLAIN, Case
 
-CASES = [*draws.cases, *sequences.cases, *inference.cases]
+AREAS = [
+    "draws",
+    "files",
+    "segmentation",
+    "hmm",
+    "motifs",
+    "discovery",
+    "sampling",
+    "likelihood",
+    "resampling",
+]
 HEADER = ["call", "n", "ms", "fastest peer", "ratio", "small n", "ratio"]
 HEADER += ["plain Python", "ms at 10 n", "MB at 10 n"]
 
@@ -44,8 +55,9 @@ def worst_ratio(row: list[object]) -> float:
     return min(row[4], row[6]) if row[4] else float("inf")
 
 
-def main(only: str = "") -> None:
-    """Time the cases whose titles contain `only`."""
+def main(only: str = "", areas: Sequence[str] = AREAS) -> None:
+    """Time those cases of these areas whose titles contain `only`."""
+    cases = [case for area in areas for case in importlib.import_module(f"{__name__}.{area}").cases]
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     os.environ["TQDM_DISABLE"] = "1"
     with (
@@ -53,7 +65,7 @@ def main(only: str = "") -> None:
         contextlib.chdir(folder),
         warnings.catch_warnings(action="ignore"),
     ):
-        rows = [measure(case) for case in CASES if only in case.title]
+        rows = [measure(case) for case in cases if only in case.title]
     print_table(
         "One thread; a ratio is the other's time over ours", HEADER, sorted(rows, key=worst_ratio)
     )
