@@ -1,5 +1,6 @@
 """Every example in a docstring or in the manual runs and prints what it says."""
 
+import ast
 import doctest
 import importlib
 import pkgutil
@@ -11,16 +12,20 @@ import pytest
 import randcore as rc
 
 ROOT = Path(__file__).parents[1]
-OPTIONS = {
-    "extraglobs": {"rc": rc, "np": np},
-    "optionflags": doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE,
-}
 MODULES = [
     module.name
     for module in pkgutil.walk_packages(rc.__path__, "randcore.")
-    if not module.name.endswith("__main__")
+    if not module.name.endswith(("__main__", "._core"))
 ]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def failures(text, name, names):
+    examples = doctest.DocTestParser().get_doctest(
+        text, names | {"rc": rc, "np": np}, name, name, 0
+    )
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    return runner.run(examples).failed
 
 
 @pytest.fixture(autouse=True)
@@ -30,14 +35,15 @@ def scratch_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", ["randcore", *MODULES])
 def test_docstring_examples(name):
-    assert doctest.testmod(importlib.import_module(name), **OPTIONS).failed == 0
+    # Public classes are named for their package, so doctest would not look for them in their file.
+    module = importlib.import_module(name)
+    kinds = ast.Module, ast.ClassDef, ast.FunctionDef
+    for node in ast.walk(ast.parse(Path(module.__file__).read_text(encoding="utf-8"))):
+        if isinstance(node, kinds) and (text := ast.get_docstring(node)):
+            assert failures(text, name, vars(module)) == 0
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_manual_examples(page):
     # A blank line in place of each code fence ends the expected output there.
-    text = page.read_text(encoding="utf-8").replace("```", "\n")
-    examples = doctest.DocTestParser().get_doctest(
-        text, dict(OPTIONS["extraglobs"]), page.name, str(page), 0
-    )
-    assert doctest.DocTestRunner(optionflags=OPTIONS["optionflags"]).run(examples).failed == 0
+    assert failures(page.read_text(encoding="utf-8").replace("```", "\n"), page.name, {}) == 0

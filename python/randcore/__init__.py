@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from randcore import _core
+from randcore import _core, _stored  # noqa: F401 (it lets old pickles find their classes)
 
 # Each area is imported when one of its names is first used, which keeps `import randcore` quick.
 _AREAS = {
@@ -17,12 +17,21 @@ _AREAS = {
         "check_randomness",
         "default_rng",
     ),
-    "sequences": ("read_fasta", "write_bed"),
+    "numpy_random": (),
+    "sequences": ("read_fasta", "read_regions", "write_bed"),
     "segmentation": ("change_profile", "segment"),
     "hmm": ("HMM", "fit_hmm"),
-    "motifs": ("Motif", "find_motifs", "read_motifs", "scan", "write_motifs"),
+    "motifs": (
+        "Motif",
+        "compare_motifs",
+        "find_motifs",
+        "motif_enrichment",
+        "read_motifs",
+        "scan",
+        "write_motifs",
+    ),
     "sampling": ("InverseSampler", "RejectionSampler", "metropolis"),
-    "likelihood": ("fit", "maximize_likelihood"),
+    "likelihood": ("differential_expression", "fit", "maximize_likelihood", "regress"),
     "resampling": ("bootstrap", "monte_carlo_test", "permutation_test", "replicate"),
     "simulate": (),
     "jobs": (),
@@ -34,6 +43,7 @@ if TYPE_CHECKING:
     from randcore import jobs as jobs
     from randcore import likelihood as likelihood
     from randcore import motifs as motifs
+    from randcore import numpy_random as numpy_random
     from randcore import random as random
     from randcore import reference as reference
     from randcore import resampling as resampling
@@ -43,10 +53,14 @@ if TYPE_CHECKING:
     from randcore import simulate as simulate
     from randcore.hmm import HMM as HMM
     from randcore.hmm import fit_hmm as fit_hmm
+    from randcore.likelihood import differential_expression as differential_expression
     from randcore.likelihood import fit as fit
     from randcore.likelihood import maximize_likelihood as maximize_likelihood
+    from randcore.likelihood import regress as regress
     from randcore.motifs import Motif as Motif
+    from randcore.motifs import compare_motifs as compare_motifs
     from randcore.motifs import find_motifs as find_motifs
+    from randcore.motifs import motif_enrichment as motif_enrichment
     from randcore.motifs import read_motifs as read_motifs
     from randcore.motifs import scan as scan
     from randcore.motifs import write_motifs as write_motifs
@@ -68,6 +82,7 @@ if TYPE_CHECKING:
     from randcore.segmentation import change_profile as change_profile
     from randcore.segmentation import segment as segment
     from randcore.sequences import read_fasta as read_fasta
+    from randcore.sequences import read_regions as read_regions
     from randcore.sequences import write_bed as write_bed
 
     __version__: str

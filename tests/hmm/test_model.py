@@ -10,7 +10,7 @@ from scipy import stats
 
 import randcore as rc
 from randcore.hmm import Categorical, Normal, Poisson
-from randcore.jobs.tracking import Stopped
+from randcore.jobs._tracking import Stopped
 
 CHAIN = [0.25, 0.75], [[0.9, 0.1], [0.2, 0.8]]
 TABLE = [[0.4, 0.1, 0.1, 0.4], [0.05, 0.4, 0.5, 0.05]]

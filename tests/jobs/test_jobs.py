@@ -15,7 +15,7 @@ import pytest
 
 import randcore as rc
 from randcore import _core, jobs
-from randcore.jobs import tracking
+from randcore.jobs import _tracking as tracking
 
 # Only a guard against hanging: nothing here is timed.
 PATIENCE = 30

@@ -11,8 +11,8 @@ from scipy import optimize, stats
 
 import randcore as rc
 from randcore import _core
+from randcore.likelihood._families import FAMILIES, _base, _iterative
 from randcore.likelihood._model import Parameter
-from randcore.likelihood.families import FAMILIES, _base, _iterative
 from randcore.reference import likelihood as reference
 
 R_ANSWERS = json.loads((Path(__file__).parent / "r_answers.json").read_text())

@@ -17,8 +17,8 @@ import numpy as np
 from randcore._display import new_axes, text_table
 from randcore.cli.options import add_options, at_least, save_plot
 from randcore.motifs import Motif, write_motifs
-from randcore.motifs.discovery import find_motifs
-from randcore.motifs.discovery._find import METHODS, MODELS, N_SHUFFLES
+from randcore.motifs._discovery import find_motifs
+from randcore.motifs._discovery._find import METHODS, MODELS, N_SHUFFLES
 from randcore.sequences import read_fasta, write_bed, write_tsv
 
 _FORMATS = ("meme", "jaspar", "tsv", "bed")

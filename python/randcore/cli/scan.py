@@ -14,10 +14,10 @@ from pathlib import Path
 
 from randcore.cli.options import add_options, at_least, save_plot
 from randcore.motifs import Motif, read_motifs, scan
+from randcore.motifs._formats import READ_FORMATS
 from randcore.motifs._scan import MAX_HITS, PSEUDOCOUNT
-from randcore.motifs.formats import READ_FORMATS
 from randcore.sequences import read_fasta, write_bed
-from randcore.sequences.tables import write_tsv
+from randcore.sequences._tables import write_tsv
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

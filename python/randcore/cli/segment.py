@@ -18,7 +18,7 @@ from typing import Any
 
 from randcore.cli.options import add_options, at_least, save_plot
 from randcore.segmentation import Segmentation, as_observations, segment
-from randcore.segmentation.inputs import MODELS
+from randcore.segmentation._inputs import MODELS
 from randcore.sequences import read_input, write_bed, write_bedgraph, write_tsv
 
 _FORMAT_OF_SUFFIX = {".bedgraph": "bedgraph", ".bdg": "bedgraph", ".bg": "bedgraph", ".tsv": "tsv"}

@@ -14,8 +14,8 @@ import numpy as np
 
 from randcore import jobs
 from randcore.hmm import _parameters
+from randcore.hmm._model import HMM, require_possible
 from randcore.hmm._parameters import Floats
-from randcore.hmm.model import HMM, require_possible
 from randcore.segmentation import Observations
 
 # A fit is long-lived if it changes state at most once in this many positions,

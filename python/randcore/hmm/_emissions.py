@@ -13,7 +13,7 @@ from randcore.hmm import _inputs, _parameters
 from randcore.hmm._parameters import Floats
 from randcore.random import Generator, engine_of
 from randcore.segmentation import Observations
-from randcore.segmentation.inputs import MOST_LABELS
+from randcore.segmentation._inputs import MOST_LABELS
 from randcore.sequences import Alphabet, as_alphabet
 
 Path = NDArray[np.int16]

@@ -9,12 +9,13 @@ import numpy as np
 from randcore import _checks, jobs
 from randcore.hmm import _inputs
 from randcore.hmm._baum_welch import BaumWelch, Climb
+from randcore.hmm._model import HMM
 from randcore.hmm._parameters import MOST_STATES, Floats
 from randcore.hmm._search import Search
-from randcore.hmm.model import HMM
 from randcore.random import RngLike
-from randcore.segmentation import Observations, as_observations, likelihoods
-from randcore.segmentation.inputs import check_length
+from randcore.segmentation import Observations, as_observations
+from randcore.segmentation import _likelihoods as likelihoods
+from randcore.segmentation._inputs import check_length
 from randcore.sequences import Alphabet, is_sequences
 
 KINDS = ("categorical", "normal", "poisson")

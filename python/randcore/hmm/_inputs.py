@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from randcore import sequences
 from randcore.segmentation import Observations, as_observations
-from randcore.segmentation.inputs import (
+from randcore.segmentation._inputs import (
     MOST_LABELS,
     Joined,
     from_text,

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks, _core, _display
 from randcore.hmm import _inputs, _parameters, _regions
+from randcore.hmm._emissions import Emissions
 from randcore.hmm._parameters import Floats
-from randcore.hmm.emissions import Emissions
 from randcore.random import RngLike, as_generator, engine_of
 from randcore.segmentation import Observations, Segmentation
 

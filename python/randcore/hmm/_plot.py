@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from randcore import _checks, _display
-from randcore.hmm.model import HMM, require_possible
+from randcore.hmm._model import HMM, require_possible
 from randcore.segmentation import Observations
 
 if TYPE_CHECKING:

@@ -14,11 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore.hmm import _inputs
+from randcore.hmm._emissions import Categorical, Emissions, Normal, Poisson
+from randcore.hmm._model import HMM
 from randcore.hmm._parameters import Floats
-from randcore.hmm.emissions import Categorical, Emissions, Normal, Poisson
-from randcore.hmm.model import HMM
 from randcore.random import Generator
-from randcore.segmentation import Observations, likelihoods
+from randcore.segmentation import Observations
+from randcore.segmentation import _likelihoods as likelihoods
 
 _WIDEST = 100_000
 _FEWEST_WINDOWS_A_STATE = 8

@@ -5,9 +5,9 @@ own random stream (`Streams`), and `run` or `stream` runs them. A kernel calls
 `jobs::checkpoint(done)` as it goes, and a loop in Python calls `checkpoint(done)`.
 """
 
-from randcore.jobs.pieces import Streams, batches, split
-from randcore.jobs.running import Workers, run, stream, thread_count
-from randcore.jobs.tracking import checkpoint, progress
+from randcore.jobs._pieces import Streams, batches, split
+from randcore.jobs._running import Workers, run, stream, thread_count
+from randcore.jobs._tracking import checkpoint, progress
 
 __all__ = [
     "Streams",

@@ -10,7 +10,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeAlias, TypeVar
 
 from randcore import _checks
-from randcore.jobs.tracking import Job, Piece, executors_in_use
+from randcore.jobs._tracking import Job, Piece, executors_in_use
 
 Workers: TypeAlias = int | Executor | None
 Item = TypeVar("Item")

@@ -7,13 +7,13 @@ import numpy as np
 
 from randcore import _checks
 from randcore.likelihood._columns import Column, plain
+from randcore.likelihood._families import Family
 from randcore.likelihood._model import Fixed
-from randcore.likelihood.families import Family
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from randcore.likelihood.result import Fit
+    from randcore.likelihood._result import Fit
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from randcore import _checks
 from randcore.likelihood._columns import where
+from randcore.likelihood._families import FAMILIES, Family
 from randcore.likelihood._model import Fixed, Solution
-from randcore.likelihood.families import FAMILIES, Family
-from randcore.likelihood.result import Fit
+from randcore.likelihood._result import Fit
 
 
 def fit(

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from randcore import _checks
 from randcore.likelihood._custom import CustomModel
 from randcore.likelihood._model import Fixed, Solution
+from randcore.likelihood._result import Fit
 from randcore.likelihood._search import Chart, Surface, Vector, climb
 from randcore.likelihood._summit import Summit, examine
-from randcore.likelihood.result import Fit
 
 if TYPE_CHECKING:
     from randcore.random import RngLike

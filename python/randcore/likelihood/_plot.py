@@ -9,7 +9,7 @@ from randcore._display import literal, new_axes
 from randcore.likelihood._sample import Sample
 
 if TYPE_CHECKING:
-    from randcore.likelihood.result import Fit
+    from randcore.likelihood._result import Fit
 
 _DATA, _MODEL = "#9db8d2", "#b3402a"
 _MOST_POINTS, _MOST_BINS, _MOST_SIZES = 400, 60, 100

@@ -8,10 +8,10 @@ import numpy as np
 
 from randcore import _checks
 from randcore.likelihood._columns import Column, plain
-from randcore.likelihood.families._base import Cdf
+from randcore.likelihood._families._base import Cdf
 
 if TYPE_CHECKING:
-    from randcore.likelihood.result import Fit
+    from randcore.likelihood._result import Fit
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from randcore._display import text_table
-from randcore.likelihood.families import Family
+from randcore.likelihood._families import Family
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from randcore.likelihood.result import Fit
+    from randcore.likelihood._result import Fit
 
 _MOST_LINES = 30
 

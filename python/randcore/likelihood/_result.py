@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks
-from randcore.likelihood import _profile, _report, _sample, comparison
+from randcore.likelihood import _comparison as comparison
+from randcore.likelihood import _profile, _report, _sample
 from randcore.likelihood._columns import Column, log, plain
 from randcore.likelihood._custom import CustomModel
+from randcore.likelihood._families import Family
 from randcore.likelihood._model import Fixed, Model, Solution
-from randcore.likelihood.families import Family
-from randcore.likelihood.prediction import Prediction
+from randcore.likelihood._prediction import Prediction
 
 if TYPE_CHECKING:
     import pandas as pd

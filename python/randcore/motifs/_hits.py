@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore._display import literal, new_axes, text_table
-from randcore.motifs.motif import SITE
+from randcore.motifs._motif import SITE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,7 +1,7 @@
 """RNA is encoded as DNA is, but has no second strand."""
 
 from randcore.sequences import EncodedSequences, SequencesLike
-from randcore.sequences.records import named_texts
+from randcore.sequences._records import named_texts
 
 RNA_NOTE = (
     "The sequences are RNA, so only the given strand was read; name the alphabet 'dna' for both."

@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from randcore import _core, jobs
 from randcore._checks import flag, integer, number
+from randcore.motifs._hits import HIT, SUMMARY, Hits, Report, with_report
 from randcore.motifs._matrices import as_background, standard
+from randcore.motifs._motif import Motif, as_motifs, common_alphabet
 from randcore.motifs._rna import RNA_NOTE, is_rna
 from randcore.motifs._scanner import DEFAULT_P_VALUE, STEPS_PER_BIT, Scanner, find_matches, log_odds
-from randcore.motifs.hits import HIT, SUMMARY, Hits, Report, with_report
-from randcore.motifs.motif import Motif, as_motifs, common_alphabet
 from randcore.sequences import (
     DNA,
     PROTEIN,

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _core, jobs
-from randcore.motifs.motif import Motif
+from randcore.motifs._motif import Motif
 from randcore.sequences import EncodedSequences
 
 STEPS_PER_BIT = 100

@@ -1,11 +1,11 @@
 """Engines, the generator, weighted tables, R's streams and a check of randomness."""
 
-from randcore.random.generator import Generator, RngLike, as_generator, default_rng, engine_of
-from randcore.random.lcg import LCG
-from randcore.random.mt19937 import MT19937
-from randcore.random.r_stream import RStream
-from randcore.random.randomness import RandomnessReport, check_randomness
-from randcore.random.tables import AliasTable, InverseTable
+from randcore.random._generator import Generator, RngLike, as_generator, default_rng, engine_of
+from randcore.random._lcg import LCG
+from randcore.random._mt19937 import MT19937
+from randcore.random._r_stream import RStream
+from randcore.random._randomness import RandomnessReport, check_randomness
+from randcore.random._tables import AliasTable, InverseTable
 
 __all__ = [
     "LCG",

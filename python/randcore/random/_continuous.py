@@ -12,7 +12,7 @@ from randcore import _checks, _core
 from randcore.random import _arguments
 from randcore.random._arguments import finite, output, positive, within_range
 from randcore.random._base import PLAIN, Methods, typed_as
-from randcore.random.engine import LARGEST_EXPONENTIAL, LARGEST_NORMAL, largest_gamma
+from randcore.random._engine import LARGEST_EXPONENTIAL, LARGEST_NORMAL, largest_gamma
 
 _kernels = _core.random
 

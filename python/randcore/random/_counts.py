@@ -11,7 +11,7 @@ from randcore import _checks, _core
 from randcore.random import _arguments
 from randcore.random._arguments import output
 from randcore.random._base import PLAIN, PLAIN_INTEGER, Methods, typed_as
-from randcore.random.engine import largest_gamma
+from randcore.random._engine import largest_gamma
 
 _kernels = _core.random
 _LARGEST = 1e15  # The kernels count in doubles, which are whole numbers only up to 9e15.

@@ -11,9 +11,9 @@ from randcore import _core
 from randcore.random._choices import ChoiceMethods
 from randcore.random._continuous import ContinuousMethods
 from randcore.random._counts import CountMethods
+from randcore.random._engine import Engine
 from randcore.random._integers import IntegerMethods
-from randcore.random.engine import Engine
-from randcore.random.mt19937 import MT19937
+from randcore.random._mt19937 import MT19937
 
 RngLike: TypeAlias = (
     int

@@ -8,7 +8,7 @@ from typing import Any, NoReturn, Self
 from numpy.random.bit_generator import SeedlessSeedSequence
 
 from randcore import _checks, _core
-from randcore.random.engine import Engine
+from randcore.random._engine import Engine
 
 _LARGEST_MODULUS = 2**64  # The C++ engine writes it as 0.
 _LONGEST_TAIL = 64  # Any sequence is on its cycle after this many steps.

@@ -10,8 +10,8 @@ from numpy.random.bit_generator import ISeedSequence
 from numpy.typing import NDArray
 
 from randcore import _checks, _core
-from randcore.random.engine import Engine
-from randcore.random.lcg import LCG
+from randcore.random._engine import Engine
+from randcore.random._lcg import LCG
 
 Like: TypeAlias = Literal["numpy", "r", "python", "randomstate"]
 _LIKES = get_args(Like)

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from randcore import _checks, _core
 from randcore.random import _arguments
 from randcore.random._base import PLAIN
-from randcore.random.engine import LARGEST_EXPONENTIAL, LARGEST_NORMAL
-from randcore.random.mt19937 import MT19937
+from randcore.random._engine import LARGEST_EXPONENTIAL, LARGEST_NORMAL
+from randcore.random._mt19937 import MT19937
 
 _kernels = _core.random
 _LARGEST_POPULATION = 4_500_000_000_000_000  # R's own limit

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _checks, _display
-from randcore.random.r_stream import RStream
+from randcore.random._r_stream import RStream
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks, _core
 from randcore.random import _arguments
-from randcore.random.generator import RngLike, as_generator
+from randcore.random._generator import RngLike, as_generator
 
 
 class _Table:

@@ -3,7 +3,7 @@
 from randcore.resampling._bootstrap import bootstrap
 from randcore.resampling._monte_carlo import monte_carlo_test, replicate
 from randcore.resampling._permutation import permutation_test
-from randcore.resampling.results import BootstrapResult, Interval, ResamplingTest
+from randcore.resampling._results import BootstrapResult, Interval, ResamplingTest
 
 __all__ = [
     "BootstrapResult",

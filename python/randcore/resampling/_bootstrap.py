@@ -12,6 +12,7 @@ from randcore import _checks, _core, jobs
 from randcore.random import RngLike
 from randcore.resampling._estimators import Estimator, estimator_of
 from randcore.resampling._function import UserStatistic, describe, undefined_for_data
+from randcore.resampling._results import BootstrapResult, Interval
 from randcore.resampling._samples import (
     MOST_RESAMPLES,
     NAMED_STATISTICS,
@@ -19,7 +20,6 @@ from randcore.resampling._samples import (
     Samples,
     as_samples,
 )
-from randcore.resampling.results import BootstrapResult, Interval
 
 _RESAMPLES_A_BLOCK = 1 << 19
 _MOST_UNDEFINED = 0.1

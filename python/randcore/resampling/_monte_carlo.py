@@ -13,8 +13,8 @@ from randcore import _checks, jobs
 from randcore.random import Generator, RngLike
 from randcore.resampling import _p_values, _ties
 from randcore.resampling._function import numbers
+from randcore.resampling._results import ResamplingTest
 from randcore.resampling._samples import MOST_RESAMPLES, epsilon_of
-from randcore.resampling.results import ResamplingTest
 
 _MOST_PIECES = 256
 

@@ -12,6 +12,7 @@ from randcore.random import RngLike
 from randcore.resampling import _p_values
 from randcore.resampling._designs import TILE, Design, Groups, Matchings, Pairs
 from randcore.resampling._function import UserStatistic, describe, undefined_for_data
+from randcore.resampling._results import ResamplingTest
 from randcore.resampling._samples import (
     MOST_RESAMPLES,
     NAMED_STATISTICS,
@@ -26,7 +27,6 @@ from randcore.resampling._scorers import (
     prepare_function,
     prepare_named,
 )
-from randcore.resampling.results import ResamplingTest
 
 _MOST_PIECES = 64
 _SCORES_A_SKIP = 64  # A piece does this much more work than it takes to skip to its start.

@@ -1,9 +1,9 @@
 """Sampling from any density: by inversion, by rejection, and by Metropolis-Hastings."""
 
+from randcore.sampling._inverse import InverseSampler
 from randcore.sampling._metropolis import metropolis
-from randcore.sampling.inverse import InverseSampler
-from randcore.sampling.posterior import ConvergenceWarning, Posterior, Summary
-from randcore.sampling.rejection import RejectionSampler
+from randcore.sampling._posterior import ConvergenceWarning, Posterior, Summary
+from randcore.sampling._rejection import RejectionSampler
 
 __all__ = [
     "ConvergenceWarning",

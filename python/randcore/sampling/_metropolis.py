@@ -9,11 +9,11 @@ from randcore import _checks, _core, jobs
 from randcore.random import RngLike
 from randcore.sampling._chains import Chains, Kernel
 from randcore.sampling._parameters import Layout, read_bounds, read_start
+from randcore.sampling._posterior import ConvergenceWarning, Posterior
 from randcore.sampling._proposals import OwnProposal, fixed_walk
 from randcore.sampling._target import Target
 from randcore.sampling._types import Floats
 from randcore.sampling._warmup import MOST_PARAMETERS, Warmup
-from randcore.sampling.posterior import ConvergenceWarning, Posterior
 
 _MOST_STEPS = 10**12
 _MOST_CHAINS = 10**6

@@ -1,10 +1,10 @@
 """Finding where the composition of a sequence, or the level of a track, changes."""
 
 from randcore.segmentation._building import from_change_points
+from randcore.segmentation._inputs import as_observations
+from randcore.segmentation._observations import Observations
+from randcore.segmentation._result import Segmentation
 from randcore.segmentation._segment import change_profile, segment
-from randcore.segmentation.inputs import as_observations
-from randcore.segmentation.observations import Observations
-from randcore.segmentation.result import Segmentation
 
 __all__ = [
     "Observations",

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks
-from randcore.segmentation import _noise, likelihoods
-from randcore.segmentation.observations import Integers, Observations, Present
-from randcore.segmentation.result import Segmentation, as_table
+from randcore.segmentation import _likelihoods as likelihoods
+from randcore.segmentation import _noise
+from randcore.segmentation._observations import Integers, Observations, Present
+from randcore.segmentation._result import Segmentation, as_table
 
 NOWHERE = np.empty(0, np.int64)
 _WINDOWS = 1000

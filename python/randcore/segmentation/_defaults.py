@@ -12,10 +12,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from randcore import _core
-from randcore.segmentation import _memory, _noise, _search, _spectrum, likelihoods
+from randcore.segmentation import _likelihoods as likelihoods
+from randcore.segmentation import _memory, _noise, _search, _spectrum
 from randcore.segmentation._building import Fit
+from randcore.segmentation._observations import Floats, Integers
 from randcore.segmentation._search import Problem
-from randcore.segmentation.observations import Floats, Integers
 
 _MOST_ROUNDS = 30
 # The clean penalty has this much margin, so a smaller excess of noise changes nothing.

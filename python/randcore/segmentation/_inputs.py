@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from randcore import _checks, sequences
 from randcore.segmentation import _tracks
-from randcore.segmentation.observations import Floats, Integers, Observations
+from randcore.segmentation._observations import Floats, Integers, Observations
 from randcore.sequences import Alphabet, EncodedSequences
 
 MODELS = ("categorical", "poisson", "normal_mean", "normal")

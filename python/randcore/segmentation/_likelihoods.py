@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _core
-from randcore.segmentation.observations import Floats, Integers, Observations
+from randcore.segmentation._observations import Floats, Integers, Observations
 
 _TINY = 1e-300
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from randcore.segmentation.observations import Floats, Integers
+from randcore.segmentation._observations import Floats, Integers
 
 # Below this correlation, the first lag tells how long the noise remembers.
 WEAK = 0.35

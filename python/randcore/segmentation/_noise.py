@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from randcore import _core, jobs
-from randcore.segmentation.observations import Floats, Integers
+from randcore.segmentation._observations import Floats, Integers
 
 NORMAL_MODELS = ("normal_mean", "normal")
 

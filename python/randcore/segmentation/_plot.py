@@ -10,7 +10,7 @@ from randcore import _checks, _display
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from randcore.segmentation.result import Segmentation
+    from randcore.segmentation._result import Segmentation
 
 _MOST_LABELS = 6
 _MOST_NAMES = 30

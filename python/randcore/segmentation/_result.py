@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _display
-from randcore.segmentation.observations import Floats, Integers
+from randcore.segmentation._observations import Floats, Integers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

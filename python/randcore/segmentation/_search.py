@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _core, jobs
-from randcore.segmentation.observations import Integers
+from randcore.segmentation._observations import Integers
 
 _EVERYWHERE = np.empty(0, np.int64)
 # Each change costs one pass; from here on, searching for the right penalty takes fewer.

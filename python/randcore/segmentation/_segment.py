@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from randcore import _checks, jobs
 from randcore.segmentation import _defaults, _noise, _search
 from randcore.segmentation._building import NOWHERE, Fit, build
+from randcore.segmentation._inputs import as_observations, check_length
+from randcore.segmentation._observations import Floats, Observations, Present
+from randcore.segmentation._result import Segmentation
 from randcore.segmentation._search import Problem
-from randcore.segmentation.inputs import as_observations, check_length
-from randcore.segmentation.observations import Floats, Observations, Present
-from randcore.segmentation.result import Segmentation
 from randcore.sequences import Alphabet
 
 _VALUES_A_PIECE = 1 << 17

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from randcore import _core, jobs
-from randcore.segmentation.observations import Floats, Integers
+from randcore.segmentation._observations import Floats, Integers
 
 _LONGEST_TRANSFORM = 1 << 16
 _FEWEST_TERMS = 24

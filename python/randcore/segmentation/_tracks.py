@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _checks
-from randcore.segmentation.observations import Integers, Intervals
+from randcore.segmentation._observations import Integers, Intervals
 
 _COLUMN_NAMES = (
     ("sequence", "chrom", "#chrom", "chr", "chromosome", "seqnames"),

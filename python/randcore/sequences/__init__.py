@@ -1,13 +1,13 @@
 """Alphabets, encoding, and the files that sequences and tracks come in."""
 
+from randcore.sequences._alphabets import DNA, PROTEIN, Alphabet, as_alphabet, infer_alphabet
 from randcore.sequences._bed import write_bed, write_bedgraph
+from randcore.sequences._encoding import EncodedSequences, encode
 from randcore.sequences._fasta import read_fasta
 from randcore.sequences._files import File, open_output, open_text, source_name
+from randcore.sequences._records import Record, SequencesLike, distinct_names, is_sequences
+from randcore.sequences._tables import write_tsv
 from randcore.sequences._tracks import read_bedgraph, read_input, read_numbers
-from randcore.sequences.alphabets import DNA, PROTEIN, Alphabet, as_alphabet, infer_alphabet
-from randcore.sequences.encoding import EncodedSequences, encode
-from randcore.sequences.records import Record, SequencesLike, distinct_names, is_sequences
-from randcore.sequences.tables import write_tsv
 
 __all__ = [
     "DNA",

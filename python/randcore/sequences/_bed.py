@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from randcore import _checks
 from randcore.sequences._files import File, open_output
+from randcore.sequences._records import SequencesLike
 from randcore.sequences._regions import place_on_genome
-from randcore.sequences.records import SequencesLike
-from randcore.sequences.tables import Columns, as_columns, write_rows
+from randcore.sequences._tables import Columns, as_columns, write_rows
 
 _ESTIMATES = ("gc", "mean", "rate", "p")
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _checks, _core
-from randcore.sequences.alphabets import (
+from randcore.sequences._alphabets import (
     DNA,
     NUCLEOTIDES,
     PROTEIN,
@@ -17,7 +17,7 @@ from randcore.sequences.alphabets import (
     code_table,
     infer_alphabet,
 )
-from randcore.sequences.records import NamedTexts, SequencesLike, named_texts
+from randcore.sequences._records import NamedTexts, SequencesLike, named_texts
 
 # A shorter peptide can be spelled in A, C, G, T and N by chance.
 _SHORTEST_EVIDENT_DNA = 12

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from randcore import _core
 from randcore.sequences._files import File, open_text, read_chunks, source_name
-from randcore.sequences.records import Record
+from randcore.sequences._records import Record
 
 
 def read_fasta(path: File) -> list[Record]:

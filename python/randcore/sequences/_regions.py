@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from randcore.sequences.encoding import EncodedSequences
-from randcore.sequences.records import SequencesLike, named_texts
-from randcore.sequences.tables import Columns
+from randcore.sequences._encoding import EncodedSequences
+from randcore.sequences._records import SequencesLike, named_texts
+from randcore.sequences._tables import Columns
 
 _NAME_STYLES = (
     # bedtools getfasta, with "name::" from -name and "(-)" from -s; samtools faidx, with "/rc".

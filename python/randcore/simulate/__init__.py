@@ -2,6 +2,6 @@
 
 from randcore.simulate._escape import escape_times
 from randcore.simulate._reads import reads
-from randcore.simulate.results import EscapeTimes, SimulatedReads
+from randcore.simulate._results import EscapeTimes, SimulatedReads
 
 __all__ = ["EscapeTimes", "SimulatedReads", "escape_times", "reads"]

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks, _core, jobs
 from randcore.random import Generator, RngLike, engine_of
-from randcore.simulate.results import EscapeTimes
+from randcore.simulate._results import EscapeTimes
 
 _Floats: TypeAlias = NDArray[np.float64]
 _kernels = _core.simulate

@@ -9,8 +9,8 @@ from randcore import _checks, _core, jobs
 from randcore.random import AliasTable, RngLike
 from randcore.sequences import File, SequencesLike, encode, open_output
 from randcore.simulate._fastq import Fastq
+from randcore.simulate._results import SimulatedReads
 from randcore.simulate._sequencing import Library, Run
-from randcore.simulate.results import SimulatedReads
 
 _kernels = _core.simulate
 

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import jobs
-from randcore._display import new_axes, text_table
+from randcore._display import new_axes
+from randcore._stored import Stored
+from randcore._table import Displayed, Parts, Table, counted
 from randcore.sequences import File, open_output
 from randcore.simulate._fastq import Fastq, write
 
@@ -21,7 +23,7 @@ _ROWS_SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class EscapeTimes:
+class EscapeTimes(Stored, Displayed):
     """The molecules' escapes. NumPy treats it as its `times`.
 
     Attributes
@@ -103,20 +105,19 @@ class EscapeTimes:
     def __getitem__(self, index: Any) -> Any:
         return self.times[index]
 
-    def __repr__(self) -> str:
-        count = len(self.pores)
+    def _parts(self) -> Parts:
         way_out = (
             "the whole wall"
             if self.pore_radius is None
-            else f"{count:,} pore{'s' * (count > 1)} of radius {self.pore_radius:g}"
+            else f"{counted(len(self.pores), 'pore')} of radius {self.pore_radius:g}"
         )
         low, median, high = np.quantile(self.times, [0.05, 0.5, 0.95])
-        return (
-            f"Escape of {len(self):,} molecule{'s' * (len(self) > 1)} through {way_out} "
-            f"(nucleus of radius {self.radius:g}, D = {self.diffusion:g})\n"
-            f"mean time: {self.mean():.4g} (standard error {self.stderr:.2g})\n"
-            f"median: {median:.4g}; 90% lie between {low:.3g} and {high:.3g}"
+        yield (
+            f"Escape of {counted(len(self), 'molecule')} through {way_out} "
+            f"(nucleus of radius {self.radius:g}, D = {self.diffusion:g})"
         )
+        yield f"mean time: {self.mean():.4g} (standard error {self.stderr:.2g})"
+        yield f"median: {median:.4g}; 90% lie between {low:.3g} and {high:.3g}"
 
 
 def _rims(centres: NDArray[np.float64], radius: float) -> NDArray[np.float64]:
@@ -129,7 +130,7 @@ def _rims(centres: NDArray[np.float64], radius: float) -> NDArray[np.float64]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SimulatedReads:
+class SimulatedReads(Stored, Displayed):
     """Reads, with the truth behind them. If they were streamed to a file, only the totals are here.
 
     Attributes
@@ -225,25 +226,23 @@ class SimulatedReads:
     def __len__(self) -> int:
         return int(self.counts.sum())
 
-    def __repr__(self) -> str:
+    def _parts(self) -> Parts:
         rate = self.n_errors / max(1, len(self) * self.read_length)
-        lines = [
-            f"{len(self):,} reads of {self.read_length} letters from {len(self.names):,} "
-            f"transcript{'s' * (len(self.names) > 1)}, with {self.n_errors:,} errors ({rate:.3%})"
-        ]
+        yield (
+            f"{counted(len(self), 'read')} of {self.read_length} letters from "
+            f"{counted(len(self.names), 'transcript')}, with "
+            f"{counted(self.n_errors, 'error')} ({rate:.3%})"
+        )
         if short := np.count_nonzero(self.effective_lengths == 0):
-            lines.append(f"transcripts shorter than a read, which get none: {short:,}")
-        rows = [
-            [
-                self.names[i],
-                f"{self.lengths[i]:,}",
-                f"{self.expression[i]:.3g}",
-                f"{self.counts[i]:,}",
-            ]
-            for i in np.argsort(-self.counts, kind="stable")[:_ROWS_SHOWN]
-        ]
-        lines.append(text_table(["transcript", "length", "expression", "reads"], rows))
-        return "\n".join(lines + ["..."] * (len(self.names) > _ROWS_SHOWN))
+            yield f"transcripts shorter than a read, which get none: {short:,}"
+        order = np.argsort(-self.counts, kind="stable")
+        columns = {
+            "transcript": np.array(self.names, dtype=object)[order],
+            "length": self.lengths[order],
+            "expression": self.expression[order],
+            "reads": self.counts[order],
+        }
+        yield Table(columns, {"expression": ".3g"}, _ROWS_SHOWN, "transcript")
 
     def _kept(self) -> tuple[NDArray[np.uint8], NDArray[np.void]]:
         if self.letters is None or self.origins is None:

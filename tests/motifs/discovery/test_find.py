@@ -302,7 +302,7 @@ def test_bad_input_is_named(sequences, options, message):
 
 
 def test_too_many_letters_are_refused(monkeypatch):
-    monkeypatch.setattr("randcore.motifs.discovery._find.MAX_LETTERS", 20)
+    monkeypatch.setattr("randcore.motifs._discovery._find.MAX_LETTERS", 20)
     with pytest.raises(ValueError, match="32 letters, but the limit is 20"):
         find(DNA_PAIR)
 

@@ -12,7 +12,7 @@ from scipy import special, stats
 
 import randcore as rc
 from randcore._core.motifs import discovery as core
-from randcore.motifs.discovery._corpus import Corpus, Letters, Setting
+from randcore.motifs._discovery._corpus import Corpus, Letters, Setting
 from randcore.reference.motifs import discovery as reference
 from randcore.sequences import DNA, PROTEIN, encode
 

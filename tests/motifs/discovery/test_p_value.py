@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import randcore as rc
-from randcore.motifs.discovery._significance import p_value
+from randcore.motifs._discovery._significance import p_value
 
 
 @pytest.mark.parametrize(("centre", "scale"), [(0, 1.5), (0, 4), (-5, 4)])

@@ -7,7 +7,7 @@ To add one, write a module here with a subclass of `Family` that solves for its 
 import importlib
 import pkgutil
 
-from randcore.likelihood.families._base import FAMILIES, Family
+from randcore.likelihood._families._base import FAMILIES, Family
 
 for _module in pkgutil.iter_modules(__path__):
     importlib.import_module(f"{__name__}.{_module.name}")

@@ -11,8 +11,8 @@ import numpy as np
 from randcore import _core
 from randcore.likelihood import _profile
 from randcore.likelihood._columns import Column, Columns, plain, where
+from randcore.likelihood._families._base import Cdf, Family
 from randcore.likelihood._model import Fixed, Solution
-from randcore.likelihood.families._base import Cdf, Family
 
 _newton = _core.likelihood.newton
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from randcore.likelihood._columns import Column, log, log_ratio, positive, times
+from randcore.likelihood._families._base import Cdf
 from randcore.likelihood._model import Fixed, Parameter, Solution
-from randcore.likelihood.families._base import Cdf
 
 PROBABILITY = Parameter("p", 0.0, 1.0, closed=True)
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from randcore import _checks, _core
 from randcore.likelihood._columns import Column, Columns, plain
+from randcore.likelihood._families._base import COUNTS, Cdf, Family, Support
+from randcore.likelihood._families._proportion import PROBABILITY, beta_binomial, solve_proportion
 from randcore.likelihood._model import Fixed, Solution
 from randcore.likelihood._sample import Sample
-from randcore.likelihood.families._base import COUNTS, Cdf, Family, Support
-from randcore.likelihood.families._proportion import PROBABILITY, beta_binomial, solve_proportion
 
 
 def _all_letters(data: Any) -> bool:

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from randcore import _checks
 from randcore.likelihood import _sample
 from randcore.likelihood._columns import Column, Columns, plain
+from randcore.likelihood._families._base import COUNTS, Cdf, Family
+from randcore.likelihood._families._proportion import PROBABILITY, beta_binomial
 from randcore.likelihood._model import Fixed, Solution
 from randcore.likelihood._sample import Sample
-from randcore.likelihood.families._base import COUNTS, Cdf, Family
-from randcore.likelihood.families._proportion import PROBABILITY, beta_binomial
 
 
 class Categorical(Family):

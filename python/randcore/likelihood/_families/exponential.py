@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from randcore.likelihood._columns import Column, Columns, log, positive
+from randcore.likelihood._families._base import Cdf, Family, Support
 from randcore.likelihood._model import Fixed, Parameter, Solution
-from randcore.likelihood.families._base import Cdf, Family, Support
 
 
 class Exponential(Family):

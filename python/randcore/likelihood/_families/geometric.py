@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from randcore.likelihood._columns import Column, Columns
+from randcore.likelihood._families._base import Cdf, Family, Support
+from randcore.likelihood._families._proportion import PROBABILITY, solve_proportion
 from randcore.likelihood._model import Fixed, Solution
-from randcore.likelihood.families._base import Cdf, Family, Support
-from randcore.likelihood.families._proportion import PROBABILITY, solve_proportion
 
 
 class Geometric(Family):

@@ -10,9 +10,9 @@ import numpy as np
 
 from randcore import _core
 from randcore.likelihood._columns import Column, Columns, positive, where
+from randcore.likelihood._families._base import COUNTS
+from randcore.likelihood._families._iterative import Iterative
 from randcore.likelihood._model import Fixed, Parameter, Solution
-from randcore.likelihood.families._base import COUNTS
-from randcore.likelihood.families._iterative import Iterative
 
 _kernels = _core.likelihood
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from randcore import _core
 from randcore.likelihood._columns import Column, Columns, log, positive
+from randcore.likelihood._families._base import POSITIVE, REAL, Cdf, Family
 from randcore.likelihood._model import Fixed, Parameter, Solution
-from randcore.likelihood.families._base import POSITIVE, REAL, Cdf, Family
 
 _HALF_LOG_TWO_PI = math.log(2 * math.pi) / 2
 _deviations = _core.likelihood.deviations

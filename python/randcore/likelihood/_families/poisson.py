@@ -7,8 +7,8 @@ import numpy as np
 
 from randcore import _core
 from randcore.likelihood._columns import Column, Columns, log_ratio, positive, times, where
+from randcore.likelihood._families._base import COUNTS, Cdf, Family
 from randcore.likelihood._model import Fixed, Parameter, Solution
-from randcore.likelihood.families._base import COUNTS, Cdf, Family
 
 
 class Poisson(Family):

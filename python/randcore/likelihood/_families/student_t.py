@@ -9,11 +9,11 @@ import numpy as np
 
 from randcore import _core
 from randcore.likelihood._columns import Column, Columns, plain, positive, where
+from randcore.likelihood._families._base import REAL
+from randcore.likelihood._families._iterative import Iterative, better
+from randcore.likelihood._families.normal import Normal
 from randcore.likelihood._model import Fixed, Parameter, Solution
 from randcore.likelihood._sample import Sample
-from randcore.likelihood.families._base import REAL
-from randcore.likelihood.families._iterative import Iterative, better
-from randcore.likelihood.families.normal import Normal
 
 _SHORT_SIZE, _PILOT_SIZE = 30, 8192
 

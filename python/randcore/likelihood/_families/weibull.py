@@ -6,9 +6,9 @@ from typing import Any
 
 from randcore import _core
 from randcore.likelihood._columns import Column, Columns, exp, log, where
+from randcore.likelihood._families._base import POSITIVE
+from randcore.likelihood._families._iterative import Iterative
 from randcore.likelihood._model import Fixed, Parameter
-from randcore.likelihood.families._base import POSITIVE
-from randcore.likelihood.families._iterative import Iterative
 
 
 class Weibull(Iterative):

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore._core.motifs.discovery import MAX_WIDTH, Ball, Candidate
-from randcore.motifs.discovery._corpus import Setting, covered
-from randcore.motifs.discovery._search import TRUST
+from randcore.motifs._discovery._corpus import Setting, covered
+from randcore.motifs._discovery._search import TRUST
 
 # At a fixed width, the motif's own width is sought from this many columns to this many more.
 _NARROWEST, _WIDER = 6, 6

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore._core.motifs import discovery as core
-from randcore.motifs.discovery._priors import column_families
+from randcore.motifs._discovery._priors import column_families
 from randcore.random import Generator, engine_of
 from randcore.sequences import DNA, Alphabet, EncodedSequences
 

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from randcore import _checks, jobs
 from randcore._core.motifs.discovery import MAX_WIDTH
+from randcore.motifs._discovery._alignment import Alignment
+from randcore.motifs._discovery._corpus import Corpus, Letters
+from randcore.motifs._discovery._trials import find_one
 from randcore.motifs._matrices import standard
+from randcore.motifs._motif import SITE, Motif
 from randcore.motifs._rna import RNA_NOTE, is_rna
-from randcore.motifs.discovery._alignment import Alignment
-from randcore.motifs.discovery._corpus import Corpus, Letters
-from randcore.motifs.discovery._trials import find_one
-from randcore.motifs.motif import SITE, Motif
 from randcore.random import as_generator
 from randcore.sequences import DNA, PROTEIN, EncodedSequences, SequencesLike, as_alphabet, encode
 

@@ -4,7 +4,7 @@ from operator import attrgetter
 
 from randcore._core.motifs.discovery import Ball, Candidate, Problem
 from randcore._core.random import Engine
-from randcore.motifs.discovery._corpus import Setting
+from randcore.motifs._discovery._corpus import Setting
 from randcore.random import Generator, engine_of
 from randcore.sequences import DNA
 

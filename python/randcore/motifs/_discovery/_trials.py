@@ -6,10 +6,10 @@ from functools import partial
 from itertools import chain
 
 from randcore import jobs
-from randcore.motifs.discovery._alignment import Alignment, align
-from randcore.motifs.discovery._corpus import Corpus, Setting
-from randcore.motifs.discovery._search import search, search_neighbours
-from randcore.motifs.discovery._significance import FEWEST_SHUFFLES, p_value
+from randcore.motifs._discovery._alignment import Alignment, align
+from randcore.motifs._discovery._corpus import Corpus, Setting
+from randcore.motifs._discovery._search import search, search_neighbours
+from randcore.motifs._discovery._significance import FEWEST_SHUFFLES, p_value
 
 # After the searches that every p-value needs, a batch has one for each thread, memory permitting.
 _LETTERS_AT_ONCE = 400_000_000

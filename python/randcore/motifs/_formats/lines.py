@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore.motifs.motif import ROUNDING, Motif
+from randcore.motifs._motif import ROUNDING, Motif
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _SHORT_DECIMALS = re.compile(r"(?:[0-9]{1,15}+(?:\.[0-9]*+)?+(?: |\Z))*+")

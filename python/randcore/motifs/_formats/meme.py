@@ -7,7 +7,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from randcore.motifs.formats.lines import (
+from randcore.motifs._formats.lines import (
     TRUNCATED,
     Line,
     Row,
@@ -18,7 +18,7 @@ from randcore.motifs.formats.lines import (
     make_motif,
     sections,
 )
-from randcore.motifs.motif import DEFAULT_SITES, Motif, common_alphabet
+from randcore.motifs._motif import DEFAULT_SITES, Motif, common_alphabet
 from randcore.sequences import DNA, PROTEIN, Alphabet, as_alphabet
 
 SIGNATURE = re.compile(r"meme\s+version|letter-probability\s+matrix", re.IGNORECASE)

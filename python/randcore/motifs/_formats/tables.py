@@ -10,7 +10,7 @@ from itertools import dropwhile
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore.motifs.formats.lines import (
+from randcore.motifs._formats.lines import (
     TRUNCATED,
     Line,
     Row,
@@ -21,7 +21,7 @@ from randcore.motifs.formats.lines import (
     make_motif,
     sections,
 )
-from randcore.motifs.motif import ROUNDING, Motif
+from randcore.motifs._motif import ROUNDING, Motif
 from randcore.sequences import DNA, PROTEIN
 
 SIGNATURE = re.compile('"?>')  # A plain matrix has none.

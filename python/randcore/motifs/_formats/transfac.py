@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from randcore.motifs.formats.lines import (
+from randcore.motifs._formats.lines import (
     TRUNCATED,
     Line,
     Row,
@@ -13,7 +13,7 @@ from randcore.motifs.formats.lines import (
     make_motif,
     sections,
 )
-from randcore.motifs.motif import Motif
+from randcore.motifs._motif import Motif
 
 # The matrix opens with P0, which many programs spell with the letter O.
 SIGNATURE = re.compile(r'"?P[0O]"?([\s,;|"]+[A-Z]\b){2}', re.IGNORECASE)
