@@ -1,10 +1,12 @@
 #include "bindings/bindings.hpp"
+#include "bindings/random_fill.hpp"
 
 PYBIND11_MODULE(_core, module) {
   using namespace randcore::bindings;
   register_simd(module.def_submodule("simd"));
   register_jobs(module.def_submodule("jobs"));
   register_random(module.def_submodule("random"));
+  register_r_random(module.def_submodule("r_random"));
   register_sequences(module.def_submodule("sequences"));
   register_segmentation(module.def_submodule("segmentation"));
   register_hmm(module.def_submodule("hmm"));

@@ -8,8 +8,6 @@
 #include "bindings/random_fill.hpp"
 #include "random/lcg.hpp"
 #include "random/mt19937.hpp"
-#include "random/r_sample.hpp"
-#include "random/r_variates.hpp"
 #include "random/tables.hpp"
 
 namespace randcore::bindings {
@@ -114,39 +112,12 @@ void register_tables(py::module_& module) {
       });
 }
 
-void register_r(py::module_& module) {
-  def_fast(module, "r_normal", [](const Source& source, py::handle out) {
-    return vector_fill<RVariates, double>(source, out,
-                                          [](auto family, Engine& engine, auto values) {
-                                            family.normal(dynamic_cast<Mt19937&>(engine), values);
-                                          });
-  });
-  def_fast(module, "r_exponential", [](const Source& source, py::handle out) {
-    return vector_fill<RVariates, double>(
-        source, out, [](auto family, Engine& engine, auto values) {
-          family.exponential(dynamic_cast<Mt19937&>(engine), values);
-        });
-  });
-  def_fast(module, "r_sample",
-           [](const Source& source, std::int64_t n, bool replace,
-              const std::optional<Array<double>>& weights, py::handle out) {
-             auto& engine = dynamic_cast<Mt19937&>(source.engine);
-             const Indices indices = contents<std::int64_t>(out);
-             draw(source, weights ? n : indices.size(), [&] {
-               weights ? r_sample_weighted(engine, view(*weights), replace, indices)
-                       : r_sample(engine, n, replace, indices);
-             });
-             return py::reinterpret_borrow<py::object>(out);
-           });
-}
-
 }  // namespace
 
 void register_random(py::module_ module) {
   register_engines(module);
   register_draws(module);
   register_tables(module);
-  register_r(module);
 }
 
 }  // namespace randcore::bindings

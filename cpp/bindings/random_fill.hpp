@@ -113,4 +113,7 @@ py::object vector_fill(const Source& source, py::handle out, const Kernel& kerne
 // The methods of the generator, in random_draws.cpp.
 void register_draws(py::module_& module);
 
+// R's streams, in r_random.cpp.
+void register_r_random(py::module_ module);
+
 }  // namespace randcore::bindings

@@ -14,6 +14,7 @@ from randcore.random._counts import CountMethods
 from randcore.random._engine import Engine
 from randcore.random._integers import IntegerMethods
 from randcore.random._mt19937 import MT19937
+from randcore.random._r_stream import RStream
 
 RngLike: TypeAlias = (
     int
@@ -24,6 +25,7 @@ RngLike: TypeAlias = (
     | np.random.BitGenerator
     | np.random.Generator
     | np.random.RandomState
+    | RStream
     | None
 )
 
@@ -69,8 +71,8 @@ def default_rng(seed: RngLike = None) -> Generator:
     ----------
     seed : optional
         A non-negative integer, a list of them or a `SeedSequence`; by default, entropy from the
-        operating system. One of randcore's generators or engines is used as it is. One of
-        NumPy's gives 128 bits, which become the seed.
+        operating system. One of randcore's generators or engines, or the engine of an `RStream`,
+        is used as it is. One of NumPy's gives 128 bits, which become the seed.
 
     Examples
     --------
@@ -83,6 +85,8 @@ def default_rng(seed: RngLike = None) -> Generator:
         return seed
     if isinstance(seed, Engine):
         return Generator(seed)
+    if isinstance(seed, RStream):
+        return Generator(seed.bit_generator)
     if isinstance(seed, np.random.BitGenerator):
         seed = np.random.Generator(seed)
     if isinstance(seed, np.random.Generator | np.random.RandomState):

@@ -13,7 +13,7 @@ from randcore.random._base import PLAIN
 from randcore.random._engine import LARGEST_EXPONENTIAL, LARGEST_NORMAL
 from randcore.random._mt19937 import MT19937
 
-_kernels = _core.random
+_kernels = _core.r_random
 _LARGEST_POPULATION = 4_500_000_000_000_000  # R's own limit
 
 
@@ -47,10 +47,10 @@ class RStream:
         """Draw `n` uniforms between `min` and `max`."""
         count = _count(n)
         if _moderate(min) and _moderate(max) and min < max:
-            return self._draw(_kernels.unit_doubles, count, float(min), float(max) - float(min))
+            return self._draw(_core.random.unit_doubles, count, float(min), float(max) - float(min))
         low, high = _recycled("min", min, count)[0], _recycled("max", max, count)[0]
         _arguments.interval("min", low, "max", high)
-        return self._draw(_kernels.unit_doubles, count, low, high - low)
+        return self._draw(_core.random.unit_doubles, count, low, high - low)
 
     def rnorm(self, n: Any, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> NDArray[np.float64]:
         """Draw `n` normals."""

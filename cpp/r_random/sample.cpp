@@ -1,4 +1,4 @@
-#include "random/r_sample.hpp"
+#include "r_random/sample.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "random/r_variates.hpp"
+#include "r_random/standard.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,0 +1,9 @@
+from typing import Any
+
+from randcore._core.random import _Doubles, _Out
+
+def r_normal(source: object, out: _Out, /) -> Any: ...
+def r_exponential(source: object, out: _Out, /) -> Any: ...
+def r_sample(
+    source: object, n: int, replace: bool, weights: _Doubles | None, out: _Out, /
+) -> Any: ...
