@@ -2,6 +2,7 @@
 
 from randcore.sequences._alphabets import DNA, PROTEIN, Alphabet, as_alphabet, infer_alphabet
 from randcore.sequences._bed import write_bed, write_bedgraph
+from randcore.sequences._columns import find_headings, table_columns
 from randcore.sequences._encoding import EncodedSequences, encode
 from randcore.sequences._fasta import read_fasta
 from randcore.sequences._files import File, open_output, open_text, source_name
@@ -20,6 +21,7 @@ __all__ = [
     "as_alphabet",
     "distinct_names",
     "encode",
+    "find_headings",
     "infer_alphabet",
     "is_sequences",
     "open_output",
@@ -29,6 +31,7 @@ __all__ = [
     "read_input",
     "read_numbers",
     "source_name",
+    "table_columns",
     "write_bed",
     "write_bedgraph",
     "write_tsv",

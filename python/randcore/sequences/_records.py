@@ -13,7 +13,11 @@ from randcore import _checks
 # A str, a record or a Biopython Seq; or a list, or a dict by name, of those.
 SequencesLike: TypeAlias = Any
 
-_FILE_NAME = re.compile(r"\w\.(fa|fasta|fna|faa|fas|fsa|ffn|txt|seq)(\.(gz|bz2|xz|zst))?$")
+_FILE_NAME = re.compile(
+    r"\w\.(fa|fasta|fna|faa|fas|fsa|ffn|txt|seq|bed|bedgraph|bdg|bg|bw|bigwig|csv|tsv|cnr|cns|seg)"
+    r"(\.(gz|bgz|bz2|xz|zst))?$"
+)
+_LONGEST_PATH = 1024
 
 
 @dataclass(slots=True, repr=False)
@@ -102,10 +106,19 @@ def named_texts(sequences: SequencesLike, argument: str = "sequences") -> NamedT
 
 def _refuse_file_name(item: object, argument: str) -> None:
     """Catch "genome.fa", which would otherwise pass for a protein with a gap."""
-    if isinstance(item, os.PathLike) or (isinstance(item, str) and _FILE_NAME.search(item[-12:])):
+    if isinstance(item, os.PathLike) or (isinstance(item, str) and _is_file_name(item)):
         raise TypeError(
-            f"{argument} has the file name {str(item)!r}; read it first with rc.read_fasta"
+            f"{argument} has the file name {str(item)!r}; read it first, with rc.read_fasta or "
+            "rc.sequences.read_track"
         )
+
+
+def _is_file_name(text: str) -> bool:
+    if len(text) > _LONGEST_PATH or text.isalnum():
+        return False
+    # An alignment is all in capitals, and may end in letters such as ".FA".
+    ending = text[-16:] if text.isupper() else text[-16:].lower()
+    return bool(_FILE_NAME.search(ending)) or os.path.isfile(text)
 
 
 def _is_biopython(item: object, *class_names: str) -> bool:
