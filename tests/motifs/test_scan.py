@@ -236,7 +236,7 @@ PEPTIDE = rc.Motif.from_sites(["GATGAT"], alphabet="protein")
         ([GATA, PEPTIDE], "ACGT" * 5, {}, "motifs mixes the alphabets"),
         (GATA, "ACGT" * 5 + "!", {}, "'!' at position 20"),
         ([], "ACGT" * 5, {}, "motifs is empty"),
-        ("CACGTG", "ACGT" * 5, {}, "Motif.from_sites"),
+        ("jaspar.txt", "ACGT" * 5, {}, "rc.read_motifs"),
         (rc.Motif(np.ones((1001, 4))), "ACGT" * 500, {}, "at most 1,000"),
         (GATA, "ACGT" * 5, {"p_value": 0}, "p_value is 0"),
         (GATA, "ACGT" * 5, {"p_value": np.nan}, "p_value is nan"),

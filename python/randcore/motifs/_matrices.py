@@ -1,51 +1,52 @@
 """The forms in which users give a motif's matrix or a background, reduced to arrays."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from randcore._checks import floats, require
+from randcore.motifs._alphabets import IUPAC, NUCLEIC, RNA, encoding_of, motif_alphabet
+from randcore.motifs._alphabets import standard as standard
 from randcore.sequences import DNA, PROTEIN, Alphabet, as_alphabet
 
-_LARGEST = 1e15
+LARGEST_COUNT = 1e15
 _BY_SIZE = {DNA.size: DNA, PROTEIN.size: PROTEIN}
-
-
-def standard(alphabet: Alphabet) -> Alphabet:
-    """Put the letters of DNA or protein in alphabetical order; leave others as they are."""
-    return {DNA.name: DNA, PROTEIN.name: PROTEIN}.get(alphabet.name, alphabet)
+_POSITION_TITLES = ("", "pos", "position", "index")
 
 
 def as_counts(counts: Any, alphabet: str | Alphabet | None) -> tuple[NDArray[np.float64], Alphabet]:
-    """Return a (width, letters) copy of an array, a dict by letter or a DataFrame."""
-    if isinstance(counts, str) or (
-        isinstance(counts, list | tuple) and counts and isinstance(counts[0], str)
-    ):
+    """Return a (width, letters) copy of an array, a dict by letter, a DataFrame or a word."""
+    if isinstance(counts, list | tuple) and counts and isinstance(counts[0], str):
         raise TypeError("counts is text, but must be a matrix; for sites, use Motif.from_sites")
-    given = None if alphabet is None else as_alphabet(alphabet)
-    if hasattr(counts, "columns") and _are_letters(counts.index) and not _are_letters(counts):
-        counts = counts.T
-    if hasattr(counts, "keys") and all(isinstance(key, str) for key in counts):
-        named = _alphabet_of_keys("counts", counts)
-        if given is not None and standard(given) != standard(named):
+    given = None if alphabet is None else motif_alphabet(alphabet)
+    if isinstance(counts, str):
+        return _spelled(counts, given)
+    if (columns := _by_letter(counts)) is not None:
+        named = _alphabet_of_keys("counts", columns)
+        if given is not None and encoding_of(given) != encoding_of(named):
             raise ValueError(f"counts has the letters {named.letters}, but alphabet is '{given}'")
-        given, matrix = named, floats("counts", [counts[letter] for letter in counts]).T
+        matrix = floats("counts", list(columns.values())).T
+        _fitting_alphabet(matrix.shape, named)
+        result = standard(given or named)
     else:
         matrix = floats("counts", counts)
-    given = _fitting_alphabet(matrix.shape, given)
-    require("counts", matrix, (matrix >= 0) & (matrix <= _LARGEST), f"from 0 to {_LARGEST:g}")
+        named = _fitting_alphabet(matrix.shape, given)
+        result = standard(named)
+    valid = (matrix >= 0) & (matrix <= LARGEST_COUNT)
+    require("counts", matrix, valid, f"from 0 to {LARGEST_COUNT:g}")
     if not (filled := matrix.any(axis=1)).all():
         raise ValueError(
             f"counts[{filled.argmin()}] is all zero, but each position needs a count; "
             "give equal counts where any letter will do"
         )
-    return _in_order(matrix, given, standard(given)), standard(given)
+    return in_order(matrix, named, standard(named)), result
 
 
 def as_background(background: Any, alphabet: Alphabet) -> NDArray[np.float64]:
     """Return frequencies that sum to 1, from "uniform", a dict by letter or one number a letter."""
-    given = alphabet
+    given = wanted = encoding_of(alphabet)
     if isinstance(background, str):
         if background != "uniform":
             raise ValueError(
@@ -54,24 +55,82 @@ def as_background(background: Any, alphabet: Alphabet) -> NDArray[np.float64]:
         background = np.ones(alphabet.size)
     elif hasattr(background, "items") and all(isinstance(key, str) for key in dict(background)):
         background = dict(background)
-        given, background = _alphabet_of_keys("background", background), list(background.values())
+        given = as_alphabet(_alphabet_of_keys("background", background).letters)
+        background = list(background.values())
     values = floats("background", background)
-    if values.shape != (alphabet.size,) or sorted(given.letters) != sorted(alphabet.letters):
+    if values.shape != (alphabet.size,) or sorted(given.letters) != sorted(wanted.letters):
         raise ValueError(f"background must have one frequency for each of {alphabet.letters}")
     require("background", values, np.isfinite(values) & (values > 0), "finite and above 0")
     shares = values / values.max()
-    require("background", values, shares >= 1 / _LARGEST, f"within a factor of {_LARGEST:g}")
-    return _in_order(shares / shares.sum(), given, alphabet)
+    rule = f"within a factor of {LARGEST_COUNT:g}"
+    require("background", values, shares >= 1 / LARGEST_COUNT, rule)
+    return in_order(shares / shares.sum(), given, wanted)
+
+
+def in_order(values: NDArray[np.float64], old: Alphabet, new: Alphabet) -> NDArray[np.float64]:
+    """Return a copy whose last axis follows the letters of `new`, and not those of `old`."""
+    if old.letters == new.letters:
+        return values.copy()
+    return np.take(values, [old.letters.index(letter) for letter in new.letters], axis=-1)
+
+
+def _spelled(word: str, given: Alphabet | None) -> tuple[NDArray[np.float64], Alphabet]:
+    """Share each position equally among the letters that its code stands for."""
+    upper = word.strip().upper()
+    alphabet = standard(given or (RNA if "U" in upper and "T" not in upper else DNA))
+    if alphabet.name in NUCLEIC:
+        codes = {code: [bases >> k & 1 for k in range(4)] for bases, code in enumerate(IUPAC)}
+        codes |= {"U": codes["T"], ".": codes["N"], "X": codes["N"]}
+        del codes["-"]
+    else:
+        codes = {"X": [1] * alphabet.size, ".": [1] * alphabet.size}
+        codes |= {code: [int(code == x) for x in alphabet.letters] for code in alphabet.letters}
+    rows = [codes.get(code) or codes.get(code.upper()) for code in word.strip()]
+    if not rows or None in rows:
+        what = f"has {word.strip()[rows.index(None)]!r}" if rows else "is empty"
+        kind = "IUPAC codes" if alphabet.name in NUCLEIC else f"the letters {alphabet.letters}"
+        raise ValueError(
+            f"the consensus {word!r:.60} {what}, but must be spelled in {kind}; "
+            "name another alphabet, or read a file with rc.read_motifs"
+        )
+    matrix = np.array(rows, np.float64)
+    return matrix / matrix.sum(axis=1, keepdims=True), alphabet
+
+
+def _by_letter(counts: Any) -> dict[str, Any] | None:
+    """Return the counts of each letter, if a dict or a pandas or polars frame names the letters."""
+    if hasattr(counts, "columns"):
+        table = {title: counts[title].to_numpy() for title in counts.columns}
+        if not _are_letters(table) and _are_letters(getattr(counts, "index", [0])):
+            table = dict(zip(counts.index, counts.to_numpy(), strict=True))
+        elif table and _are_letters(labels := next(iter(table.values()))):
+            # A frame without an index holds the rows' letters in its first column.
+            table = dict(zip(labels, np.transpose(list(table.values())[1:]), strict=True))
+    elif isinstance(counts, Mapping):
+        table = dict(counts)
+    else:
+        return None
+    if not all(isinstance(key, str) for key in table):
+        return None
+    table = {key: row for key, row in table.items() if key.lower() not in _POSITION_TITLES}
+    # Counts of gaps, or of N beside the four bases, are no letter's.
+    for others in ("-.", "-.Nn"):
+        letters = "".join(key for key in table if key not in others)
+        if sorted(letters.upper()) in (list(known.letters) for known in (DNA, RNA, PROTEIN)):
+            return {key: row for key, row in table.items() if key not in others}
+    return table
 
 
 def _are_letters(labels: Any) -> bool:
-    return all(isinstance(label, str) and len(label) == 1 and label.isalpha() for label in labels)
+    return len(labels) > 0 and all(
+        isinstance(label, str) and len(label) == 1 and label.isalpha() for label in labels
+    )
 
 
 def _alphabet_of_keys(argument: str, table: Any) -> Alphabet:
     if not all(len(key) == 1 for key in table):
         raise ValueError(f"{argument} has the keys {list(table)}, but each must be one letter")
-    return as_alphabet("".join(table))
+    return motif_alphabet("".join(table))
 
 
 def _fitting_alphabet(shape: tuple[int, ...], given: Alphabet | None) -> Alphabet:
@@ -89,7 +148,3 @@ def _fitting_alphabet(shape: tuple[int, ...], given: Alphabet | None) -> Alphabe
             f"{' or '.join(map(str, options))} columns; {remedy}"
         )
     return options[shape[1]]
-
-
-def _in_order(values: NDArray[np.float64], old: Alphabet, new: Alphabet) -> NDArray[np.float64]:
-    return np.take(values, [old.letters.index(letter) for letter in new.letters], axis=-1)

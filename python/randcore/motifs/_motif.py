@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,10 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from randcore._checks import integer, number
-from randcore._display import text_table
-from randcore.motifs._logo import draw_logo
-from randcore.motifs._matrices import as_background, as_counts, standard
-from randcore.sequences import DNA, PROTEIN, Alphabet, SequencesLike, as_alphabet, encode
+from randcore._stored import Stored
+from randcore._table import Displayed, Parts, Table, columns_of, counted
+from randcore.motifs._alphabets import IUPAC, NUCLEIC, RNA, motif_alphabet
+from randcore.motifs._logo import draw_logo, svg_logo
+from randcore.motifs._matrices import as_background, as_counts
+from randcore.motifs._rna import is_rna
+from randcore.sequences import PROTEIN, Alphabet, SequencesLike, encode
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,24 +30,23 @@ DEFAULT_SITES = 20
 # How far from 1 a row of rounded probabilities may sum.
 ROUNDING = 0.05
 
-# Indexed by the set of bases: A is 1, C is 2, G is 4 and T is 8.
-_IUPAC = "-ACMGRSVTWYHKDBN"
-_SHOWN_SITES = 10
+_NO_SITES = np.empty(0, SITE)
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class Motif:
+class Motif(Displayed, Stored):
     """A pattern of fixed width, as the count of each letter at each position.
 
     Parameters
     ----------
-    counts : array of shape (width, letters), dict by letter, or DataFrame
-        Counts, or probabilities if there are fractions and every row sums to 1.
+    counts : array of shape (width, letters), dict by letter, DataFrame or Biopython motif
+        Counts, or probabilities if there are fractions and every row sums to 1. A DataFrame may be
+        of pandas or of polars.
     name : str, optional
         By default, the consensus.
     alphabet : str, optional
-        "dna", "protein" or the columns' letters. By default, 4 columns are ACGT and 20 are the
-        amino acids in alphabetical order.
+        "dna", "rna", "protein" or the columns' letters. By default, 4 columns are ACGT and 20
+        are the amino acids in alphabetical order. RNA is spelled with U, and has one strand.
     n_sites : int, optional
         Scale each row to this total. By default, probabilities stand for 20 sites.
 
@@ -80,10 +82,11 @@ class Motif:
     log_likelihood_ratio: float | None
     p_value: float | None
     notes: tuple[str, ...]
+    _n_aligned: int | None = None  # The number of sites, where those with a gap are known too.
 
     def __init__(
         self,
-        counts: ArrayLike | Mapping[str, ArrayLike],
+        counts: Any,
         name: str | None = None,
         *,
         alphabet: str | Alphabet | None = None,
@@ -95,22 +98,54 @@ class Motif:
         p_value: float | None = None,
         notes: Iterable[str] = (),
     ) -> None:
+        if is_biopython_motif(counts):
+            identifier, alias = _biopython_names(counts)
+            name, description = name or identifier, description or alias
+            counts = counts.counts
+        elif isinstance(counts, str) and n_sites is None:
+            n_sites = DEFAULT_SITES
         matrix, letters = as_counts(counts, alphabet)
         if name is not None and not isinstance(name, str):
             raise TypeError(f"name is {name!r}, but must be a str")
         if not isinstance(description, str):
             raise TypeError(f"description is {description!r}, but must be a str")
-        vars(self).update(
-            counts=_scaled(matrix, n_sites),
+        self._fill(
+            scaled(matrix, n_sites),
+            name,
+            letters,
             description=description,
-            alphabet=letters.name,
             background=None if background is None else as_background(background, letters),
-            sites=np.empty(0, SITE) if sites is None else sites,
+            sites=_NO_SITES if sites is None else sites,
             log_likelihood_ratio=log_likelihood_ratio,
             p_value=None if p_value is None else number("p_value", p_value, 0),
             notes=tuple(notes),
         )
+
+    def _fill(
+        self, counts: NDArray[np.float64], name: str | None, alphabet: Alphabet, **fields: Any
+    ) -> "Motif":
+        """Set the fields from values that have been checked, as a reader's have."""
+        vars(self).update(_DEFAULTS, counts=counts, alphabet=alphabet.name, **fields)
         vars(self).update(name=name or self.consensus)
+        return self
+
+    @classmethod
+    def from_consensus(
+        cls, word: str, name: str | None = None, *, alphabet: str | None = None
+    ) -> "Motif":
+        """Make a motif of 20 sites from a word in IUPAC codes, which is RNA if it has U for T.
+
+        The letters that a code stands for are equally likely. With `alphabet="protein"`, X is any
+        amino acid.
+
+        Examples
+        --------
+        >>> rc.Motif.from_consensus("CACGTK").counts[-1]
+        array([ 0.,  0., 10., 10.])
+        """
+        if not isinstance(word, str) and not type(word).__module__.startswith("Bio.Seq"):
+            raise TypeError(f"word is {word!r:.60}, but must be a str such as 'CACGTK'")
+        return cls(str(word), name, alphabet=alphabet)
 
     @classmethod
     def from_sites(
@@ -118,11 +153,15 @@ class Motif:
     ) -> "Motif":
         """Count the letters of aligned sites, all of one length. Missing letters add nothing.
 
+        A position's `occupancy` is the share of the sites that have a letter there.
+
         Examples
         --------
         >>> rc.Motif.from_sites(["CACGTG", "CACGTT", "cacgtg", "CACGTT"]).consensus
         'CACGTK'
         """
+        if isinstance(sites, Iterator):
+            sites = list(sites)
         encoded = encode(sites, alphabet, argument="sites")
         lengths, letters = encoded.lengths, encoded.alphabet
         if alphabet is None and letters == PROTEIN:
@@ -140,12 +179,17 @@ class Motif:
                 f"every site has a gap or an ambiguity code at position {totals.argmin()}; "
                 "list the sites that it stands for, or give rc.Motif a matrix"
             )
-        return cls(counts, name, alphabet=letters)
+        if letters.letters == "ACGT" and is_rna(sites, alphabet):
+            letters = RNA
+        motif = cls(counts, name, alphabet=letters)
+        vars(motif).update(_n_aligned=len(encoded))
+        vars(motif).update(name=name or motif.consensus)
+        return motif
 
     @property
     def letters(self) -> str:
         """The letter of each column of `counts` and `probabilities`."""
-        return as_alphabet(self.alphabet).letters
+        return motif_alphabet(self.alphabet).letters
 
     @property
     def width(self) -> int:
@@ -164,28 +208,42 @@ class Motif:
         return self.counts / totals
 
     @property
+    def occupancy(self) -> NDArray[np.float64]:
+        """The share of the sites that have a letter, and no gap, at each position.
+
+        A bare matrix does not say how many sites had a gap, and the totals of one from SELEX differ
+        without any. So its largest single count, which cannot be too many, stands for the sites.
+        """
+        totals: NDArray[np.float64] = self.counts.sum(axis=1)
+        return np.minimum(totals / (self._n_aligned or float(self.counts.max())), 1)
+
+    @property
     def information_content(self) -> NDArray[np.float64]:
-        """The bits at each position: log2 of the number of letters, less the entropy."""
+        """The bits at each position: log2(letters) less the entropy, times the `occupancy`."""
         probabilities = self.probabilities
         logs = np.log2(np.where(probabilities > 0, probabilities, 1))
         bits: NDArray[np.float64] = math.log2(len(self.letters)) + (probabilities * logs).sum(1)
-        return bits.clip(min=0)
+        return bits.clip(min=0) * self.occupancy
 
     @property
     def consensus(self) -> str:
-        """One letter a position: for DNA an IUPAC code, and otherwise the majority or X."""
-        if self.alphabet == DNA.name:
-            return "".join(map(_iupac_code, self.counts.tolist()))
-        unknown = "X" if self.alphabet == PROTEIN.name else "."
-        return "".join(
-            self.letters[row.argmax()] if 2 * row.max() > row.sum() else unknown
-            for row in self.counts
-        )
+        """An IUPAC code a position, or for protein the majority or X; N or X if most have a gap."""
+        rows, letters = self.counts.tolist(), self.letters
+        if self.alphabet in NUCLEIC:
+            unknown, codes = "N", [_iupac_code(row).replace("T", letters[3]) for row in rows]
+        else:
+            unknown = "X" if self.alphabet == PROTEIN.name else "."
+            codes = [letters[r.index(max(r))] if 2 * max(r) > sum(r) else unknown for r in rows]
+        sites = self._n_aligned or max(map(max, rows))
+        pairs = zip(codes, rows, strict=True)
+        return "".join([code if 2 * sum(row) >= sites else unknown for code, row in pairs])
 
     def reverse_complement(self) -> "Motif":
         """Return the motif as it reads on the other strand, with each site's strand flipped."""
-        if self.alphabet != DNA.name:
-            raise ValueError(f"only DNA has a reverse complement, but {self.name!r} is not DNA")
+        if self.alphabet not in NUCLEIC:
+            raise ValueError(
+                f"only DNA and RNA have a reverse complement, but {self.name!r} is neither"
+            )
         sites = self.sites.copy()
         sites["strand"] = np.where(sites["strand"] == "+", "-", "+")
         other = copy.copy(self)
@@ -200,13 +258,13 @@ class Motif:
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the sequence logo, with positions labelled from 1 as in print; return the axes."""
-        heights = self.probabilities * self.information_content[:, None]
-        return draw_logo(heights, self.letters, f"{self.name} {self.description}".strip(), ax)
+        title = f"{self.name} {self.description}".strip()
+        return draw_logo(letter_heights(self), self.letters, title, ax)
 
     def __repr__(self) -> str:
         facts = [
             f"{self.alphabet}, width {self.width}",
-            f"{self.n_sites:,} site{'s' * (self.n_sites != 1)}",
+            counted(self.n_sites, "site"),
             f"{self.information_content.sum():.1f} bits",
         ]
         if self.log_likelihood_ratio is not None:
@@ -216,59 +274,73 @@ class Motif:
         return f"<Motif {self.name!r}: {self.consensus}, {', '.join(facts)}>"
 
     def __str__(self) -> str:
-        lines = [repr(self)[1:-1]]
+        return super().__repr__()
+
+    def _parts(self) -> Parts:
+        yield repr(self)[1:-1]
         if len(self.sites):
-            rows = [
-                [str(site[field]) for field in ("sequence", "start", "end", "strand")]
-                + [f"{site['score']:.2f}"]
-                for site in self.sites[:_SHOWN_SITES]
-            ]
-            lines.append(text_table(["sequence", "start", "end", "strand", "score"], rows))
-        if len(self.sites) > _SHOWN_SITES:
-            lines.append(f"... and {len(self.sites) - _SHOWN_SITES:,} more sites")
-        return "\n".join([*lines, *self.notes])
+            formats = {"start": "d", "end": "d", "score": ".2f"}
+            yield Table(columns_of(self.sites), formats, noun="site")
+        yield from self.notes
+
+    def _repr_html_(self) -> str:
+        return svg_logo(letter_heights(self), self.letters) + super()._repr_html_()
 
 
-def as_motifs(motifs: Any) -> list[Motif]:
-    """Return a `motifs` argument, one motif or any iterable of them, as a list."""
-    several = isinstance(motifs, Iterable) and not isinstance(motifs, str | np.ndarray)
-    items = list(motifs) if several else [motifs]
-    for item in items:
-        if not isinstance(item, Motif):
-            raise TypeError(
-                f"motifs holds a {type(item).__name__}, but must be a Motif or a list of them; "
-                "make one with rc.read_motifs, rc.Motif or rc.Motif.from_sites"
-            )
-    if not items:
-        raise ValueError("motifs is empty, but must hold at least one Motif")
-    return items
+_DEFAULTS = {
+    "description": "",
+    "background": None,
+    "sites": _NO_SITES,
+    "log_likelihood_ratio": None,
+    "p_value": None,
+    "notes": (),
+}
 
 
-def common_alphabet(motifs: list[Motif]) -> Alphabet:
-    """Return the alphabet of `motifs`, which must all have the same."""
-    first = motifs[0]
-    for motif in motifs:
-        if motif.alphabet != first.alphabet:
-            raise ValueError(
-                f"motifs mixes the alphabets {first.alphabet} ({first.name!r}) and "
-                f"{motif.alphabet} ({motif.name!r}); separate them"
-            )
-    return standard(as_alphabet(first.alphabet))
+def letter_heights(motif: Motif) -> NDArray[np.float64]:
+    """Return the bits that each letter has in the motif's logo."""
+    return motif.probabilities * motif.information_content[:, None]
+
+
+def filled_probabilities(motifs: list[Motif]) -> NDArray[np.float64]:
+    """Return the motifs' probabilities, end to end, with a gap standing for any letter."""
+    counts = np.concatenate([motif.counts for motif in motifs])
+    widths = np.array([motif.width for motif in motifs])
+    largest = np.maximum.reduceat(counts.max(axis=1), widths.cumsum() - widths)
+    sites = np.maximum(largest, [motif._n_aligned or 0 for motif in motifs]).repeat(widths)
+    gaps = np.maximum(sites - counts.sum(axis=1), 0)
+    counts += gaps[:, None] / counts.shape[1]
+    probabilities: NDArray[np.float64] = counts / counts.sum(axis=1, keepdims=True)
+    return probabilities
+
+
+def is_biopython_motif(item: object) -> bool:
+    """Recognise Biopython's class by name, which spares importing it."""
+    return any((k.__module__, k.__name__) == ("Bio.motifs", "Motif") for k in type(item).__mro__)
+
+
+def _biopython_names(motif: Any) -> tuple[str, str]:
+    """Return the identifier and the name, which each of Biopython's formats keeps elsewhere."""
+    tags = motif if isinstance(motif, dict) else {}
+    names = [getattr(motif, field, None) for field in ("matrix_id", "name", "alt_id")]
+    given = [str(name) for name in (*map(tags.get, ("AC", "ID", "NA")), *names) if name]
+    identifier, alias, *_ = *dict.fromkeys(given), "", ""
+    return identifier, alias
 
 
 def _refuse_ambiguous_dna(text: str) -> None:
     """Catch sites like TGASTCA, whose ambiguity codes are also amino acids."""
-    if set(text) <= {*_IUPAC, "X"} and 2 * sum(map(text.count, "ACGTN")) > len(text):
+    if set(text) <= {*IUPAC, "X"} and 2 * sum(map(text.count, "ACGTN")) > len(text):
         raise ValueError(
             "sites could be DNA with ambiguity codes, or protein; "
             "pass alphabet='dna' or alphabet='protein'"
         )
 
 
-def _scaled(matrix: NDArray[np.float64], n_sites: int | None) -> NDArray[np.float64]:
+def scaled(matrix: NDArray[np.float64], n_sites: int | None) -> NDArray[np.float64]:
+    """Return counts: the matrix itself, or its rows scaled to `n_sites` if it has probabilities."""
     totals = matrix.sum(axis=1, keepdims=True)
-    are_probabilities = (abs(totals - 1) <= ROUNDING).all() and (matrix % 1).any()
-    if n_sites is None and not are_probabilities:
+    if n_sites is None and (abs(totals - 1).max() > ROUNDING or not (matrix % 1).any()):
         return matrix
     total = DEFAULT_SITES if n_sites is None else integer("n_sites", n_sites, 1, 10**15)
     counts: NDArray[np.float64] = matrix * (total / totals)
@@ -288,4 +360,4 @@ def _iupac_code(counts: list[float]) -> str:
         bases = order[:2]
     else:
         bases = order if fourth else order[:3]
-    return _IUPAC[sum(1 << base for base in bases)]
+    return IUPAC[sum(1 << base for base in bases)]

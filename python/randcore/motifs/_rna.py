@@ -1,5 +1,6 @@
-"""RNA is encoded as DNA is, but has no second strand."""
+"""Telling RNA from DNA, whose sequences are encoded alike."""
 
+from randcore.motifs._alphabets import RNA, motif_alphabet
 from randcore.sequences import EncodedSequences, SequencesLike
 from randcore.sequences._records import named_texts
 
@@ -11,7 +12,7 @@ RNA_NOTE = (
 def is_rna(sequences: SequencesLike, alphabet: str | None) -> bool:
     """Tell whether the `alphabet` named is "rna", or if none is, whether U stands for every T."""
     if alphabet is not None or isinstance(sequences, EncodedSequences):
-        return str(alphabet).lower() == "rna"
+        return alphabet is not None and motif_alphabet(alphabet).name == RNA.name
     texts = named_texts(sequences).texts
     if any("T" in text or "t" in text for text in texts):
         return False

@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from randcore import _core, jobs
 from randcore._checks import flag, integer, number
+from randcore.motifs._collections import as_motifs, common_encoding
 from randcore.motifs._hits import HIT, SUMMARY, Hits, Report, with_report
 from randcore.motifs._matrices import as_background, standard
-from randcore.motifs._motif import Motif, as_motifs, common_alphabet
+from randcore.motifs._motif import Motif
 from randcore.motifs._rna import RNA_NOTE, is_rna
 from randcore.motifs._scanner import DEFAULT_P_VALUE, STEPS_PER_BIT, Scanner, find_matches, log_odds
 from randcore.sequences import (
@@ -102,9 +103,11 @@ def scan(
     pseudocount = _number("pseudocount", pseudocount, 1e-12, 1e12)
     if isinstance(sequences, Iterator):
         sequences = list(sequences)
-    encoded = _encode(sequences, common_alphabet(motifs), alphabet, mask_lowercase)
+    encoded = _encode(sequences, common_encoding(motifs), alphabet, mask_lowercase)
     both_strands = flag("both_strands", both_strands) and encoded.alphabet == DNA
-    rna = both_strands and is_rna(sequences, alphabet)
+    rna = both_strands and (
+        is_rna(sequences, alphabet) or (alphabet is None and motifs[0].alphabet == "rna")
+    )
     both_strands &= not rna
     letter_counts, windows, longest_runs = _core.motifs.take_census(
         encoded.codes, encoded.offsets, encoded.alphabet.size, widths.max()

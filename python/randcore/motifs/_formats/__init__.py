@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from randcore._checks import one_of
+from randcore.motifs._collections import as_motifs
 from randcore.motifs._formats import meme, tables, transfac
 from randcore.motifs._formats.lines import FormatError, Line, read_lines
-from randcore.motifs._motif import Motif, as_motifs
+from randcore.motifs._motif import Motif
 from randcore.sequences import File, open_output, open_text, source_name
 
 READ_FORMATS = ("meme", "jaspar", "pfm", "transfac", "homer")

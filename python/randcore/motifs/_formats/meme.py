@@ -7,6 +7,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from randcore.motifs._collections import common_alphabet
 from randcore.motifs._formats.lines import (
     TRUNCATED,
     Line,
@@ -18,7 +19,7 @@ from randcore.motifs._formats.lines import (
     make_motif,
     sections,
 )
-from randcore.motifs._motif import DEFAULT_SITES, Motif, common_alphabet
+from randcore.motifs._motif import DEFAULT_SITES, Motif
 from randcore.sequences import DNA, PROTEIN, Alphabet, as_alphabet
 
 SIGNATURE = re.compile(r"meme\s+version|letter-probability\s+matrix", re.IGNORECASE)
@@ -46,7 +47,7 @@ def read(lines: Sequence[Line]) -> list[Motif]:
 def write(motifs: list[Motif]) -> Iterator[str]:
     """Yield the lines of a minimal MEME file, whose one background is the first motif's."""
     alphabet = common_alphabet(motifs)
-    if alphabet not in (DNA, PROTEIN):
+    if alphabet.name not in ("dna", "rna", "protein"):
         raise ValueError(f"MEME's format takes DNA or protein, not {alphabet}; use format='jaspar'")
     yield from ("MEME version 4", "", f"ALPHABET= {alphabet.letters}", "")
     if alphabet == DNA:
