@@ -1,4 +1,5 @@
 #include "bindings/bindings.hpp"
+#include "bindings/model.hpp"
 #include "bindings/random_fill.hpp"
 
 PYBIND11_MODULE(_core, module) {
@@ -11,6 +12,7 @@ PYBIND11_MODULE(_core, module) {
   register_segmentation(module.def_submodule("segmentation"));
   register_hmm(module.def_submodule("hmm"));
   register_motifs(module.def_submodule("motifs"));
+  register_model(module.def_submodule("model"));
   register_sampling(module.def_submodule("sampling"));
   register_likelihood(module.def_submodule("likelihood"));
   register_resampling(module.def_submodule("resampling"));

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "bindings/bindings.hpp"
+#include "bindings/model.hpp"
 #include "sampling/diagnostics.hpp"
 #include "sampling/integral.hpp"
 #include "sampling/inversion.hpp"
@@ -18,39 +18,9 @@ namespace {
 using namespace randcore::sampling;
 using random::Engine;
 
-void require(bool condition) {
-  if (!condition) throw std::invalid_argument("the arrays' shapes do not match");
-}
-
-Doubles as_rows(std::span<const double> values, std::size_t rows) {
-  Doubles array({rows, values.size() / rows});
-  std::ranges::copy(values, array.mutable_data());
-  return array;
-}
-
-void copy_from(const py::handle& result, std::span<double> out) {
-  const auto array = result.cast<Doubles>();
-  require(view(array).size() == out.size());
-  std::ranges::copy(view(array), out.begin());
-}
-
 Doubles shaped_like(const Doubles& array) {
   return Doubles(std::vector(array.shape(), array.shape() + array.ndim()));
 }
-
-// call(points) -> values
-class PythonFunction final : public Function {
- public:
-  explicit PythonFunction(py::function call) : call_(std::move(call)) {}
-
-  void evaluate(std::span<double> points, std::span<double> values) override {
-    const py::gil_scoped_acquire gil;
-    copy_from(call_(as_rows(points, values.size())), values);
-  }
-
- private:
-  py::function call_;
-};
 
 // call(current) -> (proposed, log_ratios)
 class PythonProposal final : public Proposal {
@@ -60,9 +30,9 @@ class PythonProposal final : public Proposal {
   void propose(Engine& /*engine*/, std::span<const double> current, std::span<double> proposed,
                std::span<double> log_ratios) override {
     const py::gil_scoped_acquire gil;
-    const py::tuple result = call_(as_rows(current, log_ratios.size()));
-    copy_from(result[0], proposed);
-    copy_from(result[1], log_ratios);
+    const py::tuple result = call_(copy_as_rows(current, log_ratios.size()));
+    copy_result(result[0], proposed);
+    copy_result(result[1], log_ratios);
   }
 
  private:
@@ -71,7 +41,7 @@ class PythonProposal final : public Proposal {
 
 // The matrices of an array of shape (count, order, order).
 std::vector<Matrix> matrices(const Doubles& stack) {
-  require(stack.ndim() == 3 && stack.shape(1) == stack.shape(2) && stack.size() > 0);
+  require_matching(stack.ndim() == 3 && stack.shape(1) == stack.shape(2) && stack.size() > 0);
   const auto order = static_cast<std::size_t>(stack.shape(1));
   std::vector<Matrix> result;
   random::in_parts(view(stack), order * order,
@@ -94,7 +64,6 @@ StudentMixture new_mixture(const Doubles& weights, const Doubles& log_volumes,
 }
 
 void register_functions(py::module_& module) {
-  py::register_exception<CompiledFunction::Failed>(module, "Failed");
   static const py::handle bad_value = py::exception<BadValue>(module, "BadValue").release();
   // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
   py::register_local_exception_translator([](std::exception_ptr thrown) {
@@ -105,19 +74,9 @@ void register_functions(py::module_& module) {
     }
   });
 
-  const py::class_<Function> base(module, "Function");
-  py::class_<PythonFunction, Function>(module, "PythonFunction").def(py::init<py::function>());
-  py::class_<CompiledFunction, Function>(module, "CompiledFunction")
-      .def(py::init([](const py::capsule& capsule, bool takes_data) {
-        return CompiledFunction(capsule.get_pointer(), takes_data,
-                                PyCapsule_GetContext(capsule.ptr()));
-      }))
-      .def("fail", &CompiledFunction::fail)
-      .def("discard", &CompiledFunction::discard);
-
   py::class_<Target>(module, "Target")
       .def(py::init([](Function& function, const Doubles& low, const Doubles& high, bool unfold) {
-             require(low.size() == high.size());
+             require_matching(low.size() == high.size());
              return Target(function, view(low), view(high), unfold);
            }),
            py::keep_alive<1, 2>())
@@ -142,7 +101,7 @@ void register_proposals(py::module_& module) {
   py::class_<PythonProposal, Proposal>(module, "PythonProposal").def(py::init<py::function>());
   py::class_<RandomWalk, Proposal>(module, "RandomWalk")
       .def(py::init([](const Doubles& factors, std::vector<double> sizes, StudentMixture* guide) {
-             require(guide != nullptr || factors.shape(0) == 1);
+             require_matching(guide != nullptr || factors.shape(0) == 1);
              return RandomWalk(matrices(factors), std::move(sizes), guide);
            }),
            py::keep_alive<1, 4>());
@@ -174,7 +133,8 @@ void register_chains(py::module_& module) {
 
 void register_diagnostics(py::module_& module) {
   module.def("normal_scores", [](const Doubles& values, const Doubles& lower_scores) {
-    require(values.size() == lower_scores.size() && values.size() > 0 && values.size() % 2 == 0);
+    require_matching(values.size() == lower_scores.size() && values.size() > 0 &&
+                     values.size() % 2 == 0);
     Doubles bulk = shaped_like(values);
     Doubles folded = shaped_like(values);
     Doubles sorted(values.size());
@@ -183,7 +143,7 @@ void register_diagnostics(py::module_& module) {
     return py::make_tuple(sorted, bulk, folded);
   });
   module.def("read_off", [](const Doubles& knots, const Doubles& scores, const Doubles& values) {
-    require(knots.size() == scores.size() && knots.size() > 0);
+    require_matching(knots.size() == scores.size() && knots.size() > 0);
     Doubles out = shaped_like(values);
     read_off(view(knots), view(scores), view(values), mutable_view(out));
     return out;
@@ -216,7 +176,7 @@ void register_inversion(py::module_& module) {
   });
   py::class_<QuantileTable>(module, "QuantileTable")
       .def(py::init([](const Doubles& rows, double low, double high) {
-        require(rows.ndim() == 2 && rows.shape(0) > 0 && rows.shape(1) == kPieceFields);
+        require_matching(rows.ndim() == 2 && rows.shape(0) > 0 && rows.shape(1) == kPieceFields);
         std::vector<Piece> pieces(rows.shape(0));
         std::memcpy(pieces.data(), rows.data(), pieces.size() * sizeof(Piece));
         return QuantileTable(std::move(pieces), low, high);

@@ -15,30 +15,6 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 }  // namespace
 
-double CompiledFunction::call(std::span<double> point) const {
-  const auto size = static_cast<int>(point.size());
-  if (takes_data_) {
-    return reinterpret_cast<double (*)(int, double*, void*)>(address_)(size, point.data(), data_);
-  }
-  return reinterpret_cast<double (*)(int, double*)>(address_)(size, point.data());
-}
-
-void CompiledFunction::evaluate(std::span<double> points, std::span<double> values) {
-  using Clock = std::chrono::steady_clock;
-  const auto start = Clock::now();
-  const std::size_t dimension = points.size() / values.size();
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    values[i] = call(points.subspan(i * dimension, dimension));
-    if (failed_) throw Failed();
-    if (discarded_) {
-      values[i] = std::numeric_limits<double>::quiet_NaN();
-      discarded_ = false;
-    }
-    if (!quick_) jobs::checkpoint();
-  }
-  quick_ = (Clock::now() - start) / values.size() < std::chrono::microseconds(10);
-}
-
 double Target::Bound::fold(double& value) const {
   const double u = value;
   if (high == kInfinity || low == -kInfinity) {
@@ -93,7 +69,7 @@ void Target::evaluate(std::span<const double> points, std::span<double> values, 
   }
   if (count == 0) return;
   results_.resize(count);
-  log_density_.evaluate({admitted_.data(), count * dimension_}, results_);
+  log_density_.evaluate({admitted_.data(), count * dimension_}, results_, {});
 
   const double* result = results_.data();
   for (std::size_t i = 0; i < values.size(); ++i) {

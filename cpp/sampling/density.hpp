@@ -7,43 +7,11 @@
 #include <span>
 #include <vector>
 
+#include "model/function.hpp"
+
 namespace randcore::sampling {
 
-class Function {
- public:
-  virtual ~Function() = default;
-
-  // `points` holds one row for each value. The function may overwrite it.
-  virtual void evaluate(std::span<double> points, std::span<double> values) = 0;
-};
-
-// double f(int n, double* x), or the same with a last argument void* data.
-class CompiledFunction final : public Function {
- public:
-  struct Failed : std::exception {};
-
-  CompiledFunction(void* address, bool takes_data, void* data)
-      : address_(address), takes_data_(takes_data), data_(data) {}
-
-  void evaluate(std::span<double> points, std::span<double> values) override;
-
-  // A C function cannot throw. Whoever learns during a call that it has failed says so here, and
-  // `evaluate` then throws Failed instead of using the value.
-  void fail() { failed_ = true; }
-
-  // Likewise, but `evaluate` goes on, with NaN for this call's value.
-  void discard() { discarded_ = true; }
-
- private:
-  double call(std::span<double> point) const;
-
-  void* address_;
-  bool takes_data_;
-  void* data_;
-  bool failed_ = false;
-  bool discarded_ = false;
-  bool quick_ = false;  // so quick that a checkpoint after each point would slow it down
-};
+using model::Function;
 
 // A log density has returned NaN or +inf.
 struct BadValue : std::exception {

@@ -182,7 +182,7 @@ std::vector<Panel> first_panels(const Survey& survey) {
   return panels;
 }
 
-std::vector<Panel> refine(Function& density, const Survey& survey) {
+std::vector<Panel> refine(model::Function& density, const Survey& survey) {
   std::vector<Panel> settled;
   std::vector<Panel> open = first_panels(survey);
   while (!open.empty()) {
@@ -193,7 +193,7 @@ std::vector<Panel> refine(Function& density, const Survey& survey) {
     std::vector<double> nodes;
     for (const Panel& panel : open) std::ranges::copy(nodes_of(panel), std::back_inserter(nodes));
     std::vector<double> values(nodes.size());
-    density.evaluate(nodes, values);
+    density.evaluate(nodes, values, {});
     std::span<const double> unread(values);
     for (Panel& panel : std::exchange(open, {})) {
       if (settle(panel, unread.first(kNodes), survey)) {
@@ -218,7 +218,8 @@ double Integral::Panel::mass_below(double x) const {
   return std::clamp(clenshaw(series, position(*this, x)), 0.0, mass);
 }
 
-Integral::Integral(Function& density, const Survey& survey) : panels_(refine(density, survey)) {
+Integral::Integral(model::Function& density, const Survey& survey)
+    : panels_(refine(density, survey)) {
   std::ranges::sort(panels_, {}, &Panel::low);
   for (Panel& panel : panels_) panel.before = std::exchange(total_, total_ + panel.mass);
   const Panel& worst = *std::ranges::max_element(panels_, {}, &Panel::error);
@@ -228,7 +229,8 @@ Integral::Integral(Function& density, const Survey& survey) : panels_(refine(den
   }
 }
 
-void Integral::evaluate(std::span<double> points, std::span<double> values) {
+void Integral::evaluate(std::span<double> points, std::span<double> values,
+                        std::span<double> /*gradients*/) {
   const Panel* panel = panels_.data();
   for (std::size_t i = 0; i < points.size(); ++i) {
     const double x = std::clamp(points[i], panels_.front().low, panels_.back().high);

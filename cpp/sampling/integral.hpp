@@ -12,7 +12,7 @@
 #include <span>
 #include <vector>
 
-#include "sampling/density.hpp"
+#include "model/function.hpp"
 
 namespace randcore::sampling {
 
@@ -24,7 +24,7 @@ struct Survey {
   double mass;                      // a rough lower bound on the integral
 };
 
-class Integral final : public Function {
+class Integral final : public model::Function {
  public:
   static constexpr std::size_t kNodes = 17;
 
@@ -44,10 +44,11 @@ class Integral final : public Function {
   };
 
   // Throws std::domain_error if the density cannot be integrated.
-  Integral(Function& density, const Survey& survey);
+  Integral(model::Function& density, const Survey& survey);
 
   // The share of the mass below each point.
-  void evaluate(std::span<double> points, std::span<double> values) override;
+  void evaluate(std::span<double> points, std::span<double> values,
+                std::span<double> gradients) override;
 
   [[nodiscard]] std::vector<double> edges() const;
 

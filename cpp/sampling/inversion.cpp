@@ -56,13 +56,13 @@ Interval between(double low, double high) {
   throw std::domain_error(message.str());
 }
 
-void read_levels(Function& cdf, std::span<Interval> intervals) {
+void read_levels(model::Function& cdf, std::span<Interval> intervals) {
   std::vector<double> points;
   for (const Interval& interval : intervals) {
     std::ranges::copy(interval.x, std::back_inserter(points));
   }
   std::vector<double> levels(points.size());
-  cdf.evaluate(points, levels);
+  cdf.evaluate(points, levels, {});
   const double* level = levels.data();
   for (Interval& interval : intervals) {
     for (std::size_t j = 0; j <= kDegree; ++j) {
@@ -133,14 +133,14 @@ bool settle_simply(Interval& interval, std::vector<Piece>& pieces) {
 }
 
 // Settles what it can, and returns the halves of the rest.
-std::vector<Interval> refine(Function& cdf, std::vector<Interval> open,
+std::vector<Interval> refine(model::Function& cdf, std::vector<Interval> open,
                              std::vector<Piece>& pieces) {
   read_levels(cdf, open);
   std::erase_if(open, [&](Interval& interval) { return settle_simply(interval, pieces); });
   std::vector<double> checks;
   for (Interval& interval : open) fit(interval, checks);
   std::vector<double> found(checks.size());
-  if (!checks.empty()) cdf.evaluate(checks, found);
+  if (!checks.empty()) cdf.evaluate(checks, found, {});
 
   std::vector<Interval> halves;
   std::span<const double> unread(found);
@@ -165,7 +165,7 @@ std::vector<double> last_levels(std::span<const Piece> pieces) {
 
 }  // namespace
 
-std::vector<Piece> invert(Function& cdf, std::span<const double> edges) {
+std::vector<Piece> invert(model::Function& cdf, std::span<const double> edges) {
   std::vector<Interval> open;
   for (std::size_t i = 1; i < edges.size(); ++i) open.push_back(between(edges[i - 1], edges[i]));
   std::vector<Piece> pieces;

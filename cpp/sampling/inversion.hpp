@@ -7,16 +7,16 @@
 #include <span>
 #include <vector>
 
+#include "model/function.hpp"
 #include "random/engine.hpp"
 #include "random/tables.hpp"
-#include "sampling/density.hpp"
 #include "sampling/kernels.hpp"
 
 namespace randcore::sampling {
 
 // Inverts `cdf`, which goes from 0 to 1 between the first and the last of the rising `edges`.
 // All the pieces of a round share two calls of it. Throws std::domain_error if it falls.
-std::vector<Piece> invert(Function& cdf, std::span<const double> edges);
+std::vector<Piece> invert(model::Function& cdf, std::span<const double> edges);
 
 class QuantileTable {
  public:

@@ -1,6 +1,7 @@
 from . import hmm as hmm
 from . import jobs as jobs
 from . import likelihood as likelihood
+from . import model as model
 from . import motifs as motifs
 from . import r_random as r_random
 from . import random as random

@@ -4,22 +4,13 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from .model import Function
 from .random import Engine
 
 _Doubles: TypeAlias = NDArray[np.float64]
 
-class Failed(Exception): ...
 class BadValue(Exception): ...  # its args are the point and the value
-class Function: ...
 class Proposal: ...
-
-class PythonFunction(Function):
-    def __init__(self, call: Callable[[_Doubles], _Doubles], /) -> None: ...
-
-class CompiledFunction(Function):
-    def __init__(self, capsule: object, takes_data: bool, /) -> None: ...
-    def fail(self) -> None: ...
-    def discard(self) -> None: ...
 
 class Target:
     def __init__(

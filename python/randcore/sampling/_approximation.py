@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from randcore import _core
+from randcore._model import Floats
 from randcore.sampling._modes import Mode, inverse_of
-from randcore.sampling._types import Floats
 
 GROUPS = 4  # The draws are fitted in this many parts, whose disagreement measures the noise.
 FEW_PARAMETERS = 12  # With more, a few more components do next to nothing for the shape.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from randcore import _core
+from randcore._model import Floats
 from randcore.random import Generator, engine_of
 from randcore.sampling._target import Target
-from randcore.sampling._types import Floats
 
 
 class Kernel(NamedTuple):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from randcore import _core
-from randcore.sampling._types import Floats
+from randcore._model import Floats
 
 # With more draws of a parameter than this, ranks are read off a subsample and half chains are
 # taken one at a time, so that memory stays bounded.

@@ -11,12 +11,12 @@ import math
 import numpy as np
 
 from randcore import _core
+from randcore._model import Floats
 from randcore.random import Generator
 from randcore.sampling._approximation import Approximation, Component
 from randcore.sampling._chains import Chains, Kernel
 from randcore.sampling._modes import Mode, normal_at
 from randcore.sampling._target import Target
-from randcore.sampling._types import Floats
 
 _MOST_ADDED = 40
 _DRAWS = 32  # of each short walk

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from randcore import _checks, _core
+from randcore._model import AnyFunction, Floats
 from randcore.random import RngLike, as_generator, engine_of
-from randcore.sampling._calls import AnyFunction
 from randcore.sampling._survey import Survey, bad_density, ladder
-from randcore.sampling._types import Floats
 
 _PART = 2**16
 
@@ -157,7 +156,7 @@ def _invert_pdf(pdf: AnyFunction, low: float, high: float, anchors: Floats) -> F
             raise bad_density(rows[index, 0], found[index])
         return np.maximum(found, 0) / mass
 
-    function = _core.sampling.PythonFunction(density)
+    function = _core.model.PythonFunction(density)
     return _core.sampling.invert_pdf(function, points, values / mass, survey.anchors, 1.0)
 
 
@@ -192,7 +191,7 @@ def _invert_cdf(cdf: AnyFunction, low: float, high: float, anchors: Floats) -> F
     # Of a run of points that hardly differ in level, only the two ends are needed.
     steps = np.diff(np.round((levels - bottom) / (top - bottom), 12)) != 0
     edges = points[np.append(steps, False) | np.append(False, steps)]
-    return _core.sampling.invert_cdf(_core.sampling.PythonFunction(shares), edges)
+    return _core.sampling.invert_cdf(_core.model.PythonFunction(shares), edges)
 
 
 def _require_levels(points: Floats, levels: Floats) -> None:

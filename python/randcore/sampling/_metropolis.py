@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 
 from randcore import _checks, _core, jobs
+from randcore._model import Floats, Layout, UserFunction, read_bounds, read_start
 from randcore.random import RngLike
 from randcore.sampling._chains import Chains, Kernel
-from randcore.sampling._parameters import Layout, read_bounds, read_start
 from randcore.sampling._posterior import ConvergenceWarning, Posterior
 from randcore.sampling._proposals import OwnProposal, fixed_walk
 from randcore.sampling._target import Target
-from randcore.sampling._types import Floats
 from randcore.sampling._warmup import MOST_PARAMETERS, Warmup
 
 _MOST_STEPS = 10**12
@@ -94,13 +93,16 @@ def metropolis(
     draws = _checks.integer("draws", draws, 1, _checks.MOST_VALUES)
     warmup = None if warmup is None else _checks.integer("warmup", warmup, 0, _MOST_STEPS)
     thin = None if thin is None else _checks.integer("thin", thin, 1, _MOST_STEPS // draws)
-    layout, starts = read_start(x0)
+    layout, starts = read_start("x0", x0)
+    given = x0 if layout.named else {"x": x0}
+    layout = layout.with_whole(
+        [name for name in given if np.asarray(given[name]).dtype.kind in "biu"]
+    )
     box = read_bounds(bounds, layout)
     streams = jobs.Streams(rng)
     layout, move = _read_proposal(proposal, layout, starts[0], streams)
-    target = Target(
-        log_density, _checks.flag("vectorized", vectorized), layout, box, unfold=move is None
-    )
+    function = UserFunction("log_density", log_density, layout, vectorized=vectorized)
+    target = Target(function, box, unfold=move is None)
 
     with target.running():
         count = _chain_count(chains, len(starts), target)

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from randcore._model import Floats
 from randcore.random import Generator
 from randcore.sampling._scouts import Scouts
 from randcore.sampling._target import Target, improper
-from randcore.sampling._types import Floats
 
 MOST_MODES = 24
 _NEGLIGIBLE = 15.0  # a mode with less than e^-15 of another's mass

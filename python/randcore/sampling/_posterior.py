@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _checks, _display
+from randcore._model import Floats, Layout
 from randcore.sampling._diagnostics import diagnose
-from randcore.sampling._parameters import Layout
 from randcore.sampling._plots import plot_chains
-from randcore.sampling._types import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from randcore import _checks, _core
+from randcore._model import Floats, Layout
 from randcore.random import Generator
-from randcore.sampling._parameters import Layout
-from randcore.sampling._types import Floats
 
 
 def fixed_walk(step: Any, layout: Layout) -> _core.sampling.RandomWalk:

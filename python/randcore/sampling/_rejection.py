@@ -8,10 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _checks, _core, jobs
+from randcore._model import AnyFunction, Floats, show
 from randcore.random import Generator, RngLike, as_generator, default_rng, engine_of
-from randcore.sampling._calls import AnyFunction
-from randcore.sampling._parameters import show
-from randcore.sampling._types import Floats
 
 _PILOT = 4096
 _LARGEST_BATCH = 2**15

@@ -7,9 +7,9 @@ directions in which a model's modes often differ are tried on purpose.
 
 import numpy as np
 
+from randcore._model import Floats
 from randcore.random import Generator
 from randcore.sampling._target import Target
-from randcore.sampling._types import Floats
 
 _BANDS = 12  # of distance, from 2 to 200 standard deviations of each coordinate
 _STEPS = np.array([0, 1 / 16, 1 / 4, 1 / 2, 1, 2, 4])

@@ -10,8 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from randcore.sampling._calls import AnyFunction
-from randcore.sampling._types import Floats
+from randcore._model import AnyFunction, Floats
 
 _FURTHEST = 2.0**496  # Squares of anything larger would overflow.
 _NEGLIGIBLE = 1e-14

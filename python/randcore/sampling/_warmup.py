@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from randcore import _core
+from randcore._model import Floats
 from randcore.random import Generator
 from randcore.sampling._approximation import FEW_PARAMETERS, GROUPS, Approximation, chance_gain
 from randcore.sampling._chains import Chains, Kernel, Tally
 from randcore.sampling._frontier import extended
 from randcore.sampling._modes import MOST_MODES, Mode, find_modes
 from randcore.sampling._target import Target
-from randcore.sampling._types import Floats
 
 MOST_PARAMETERS = 500
 

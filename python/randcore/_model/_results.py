@@ -1,17 +1,18 @@
-"""Calling a user's Python function on many points, and checking what comes back."""
+"""Reading what a user's Python function returns, or what it raises."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from randcore import _checks
-from randcore.sampling._parameters import show
-from randcore.sampling._types import Floats
+from randcore._model._parameters import Floats, Layout, show
 
 
 def as_values(result: Any, count: int) -> Floats | None:
     """Return `result` as `count` real numbers, or None if that is not what it holds."""
+    if type(result) is np.ndarray and result.dtype == np.float64 and result.shape == (count,):
+        return np.ascontiguousarray(result)
     try:
         array = np.asanyarray(result)
         if array.dtype == object and array.size == count:
@@ -39,18 +40,44 @@ def gather(name: str, results: Sequence[Any], where: Callable[[int], str]) -> Fl
     return values
 
 
-def forgivingly(function: Callable[[Any], Any], point: Any) -> Any:
-    """Call a function far from where its mass is, where `math` may raise and NumPy gives NaN.
+def write_gradient(name: str, result: Any, layout: Layout, out: Floats) -> None:
+    """Copy a gradient that is shaped like the point, or like the points, into one row or many.
+
+    That of named parameters is a dict, or a tuple in their order.
+    """
+    parameters, parts = layout.parameters, [result]
+    if isinstance(result, Mapping) and result.keys() == layout.shapes.keys():
+        parts = [result[each.name] for each in parameters]
+    elif layout.named and isinstance(result, tuple | list) and len(result) == len(parameters):
+        parts = list(result)
+    elif isinstance(result, Mapping) or len(parameters) > 1:
+        what = f"the keys {list(result)}" if isinstance(result, Mapping) else f"{result!r:.60}"
+        raise ValueError(
+            f"{name} gave {what} as the gradient, but must give a dict of {list(layout.shapes)}"
+        )
+    for each, part in zip(parameters, parts, strict=True):
+        array, place = np.asarray(part), each.of(out)
+        if array.shape != place.shape or array.dtype.kind not in "biuf":
+            what = f"shape {array.shape}" if array.dtype.kind in "biuf" else f"{part!r:.60}"
+            raise ValueError(
+                f"{name} gave {what} as the gradient of {each.name}, but must give numbers shaped "
+                f"like {each.name}, which was {place.shape}"
+            )
+        place[...] = array
+
+
+def forgivingly(function: Callable[[Any], Any], point: Any, failure: Any = np.nan) -> Any:
+    """Call a function where it may raise, as `math` does where NumPy gives NaN.
 
     An error that does not repeat has nothing to do with the point, and is passed on.
     """
     try:
         return function(point)
-    except (ArithmeticError, ValueError):
+    except Exception:
         try:
             function(point)
-        except (ArithmeticError, ValueError):
-            return np.nan
+        except Exception:
+            return failure
         raise
 
 

@@ -1,4 +1,4 @@
-"""Densities compiled by numba or reached through ctypes, and the errors that they swallow."""
+"""Functions compiled by numba or reached through ctypes, and the errors that they swallow."""
 
 import ctypes
 import sys
@@ -10,11 +10,12 @@ from typing import Any, ClassVar
 from randcore import _core
 
 _C_FUNCTION: Any = ctypes._CFuncPtr  # type: ignore[attr-defined]
-_TAKES_DATA = {"double (int, double *)": False, "double (int, double *, void *)": True}
 
 
-def compiled_function(function: Any) -> _core.sampling.CompiledFunction | None:
-    """Return `function` as the C++ loop calls it, or None if it is a Python function.
+def compiled_function(
+    name: str, function: Any, returns_value: bool, fills_gradient: bool
+) -> _core.model.CompiledFunction | None:
+    """Return `function` as C++ calls it, or None if it is a Python function.
 
     The caller must keep `function` alive.
     """
@@ -27,23 +28,29 @@ def compiled_function(function: Any) -> _core.sampling.CompiledFunction | None:
     if isinstance(pointer, _C_FUNCTION):
         if pointer.argtypes is None:
             raise TypeError(
-                "log_density has no argtypes: set them to (c_int, POINTER(c_double)), and its "
+                f"{name} has no argtypes: set them, as to (c_int, POINTER(c_double)), and its "
                 "restype to c_double"
             )
         pointer = LowLevelCallable(pointer)
     if not isinstance(pointer, LowLevelCallable):
         return None
-    if pointer.signature not in _TAKES_DATA:
+    result, _, arguments = pointer.signature.partition(" ")
+    wanted = "(int, double *" + ", double *" * fills_gradient
+    takes_data = arguments == f"{wanted}, void *)"
+    if not (takes_data or arguments == f"{wanted})") or (
+        result != "double" and (returns_value or result != "void")
+    ):
+        in_c, in_numba = ("double", "float64") if returns_value else ("void", "void")
         raise TypeError(
-            f"log_density has the signature {pointer.signature}, but must be double (int, double *)"
-            ": in numba, @cfunc('float64(intc, CPointer(float64))')"
+            f"{name} has the signature {pointer.signature}, but must be {in_c} {wanted}): in "
+            f"numba, @cfunc('{in_numba}(intc{', CPointer(float64)' * (1 + fills_gradient)})')"
         )
     capsule = tuple.__getitem__(pointer, 0)
-    return _core.sampling.CompiledFunction(capsule, _TAKES_DATA[pointer.signature])
+    return _core.model.CompiledFunction(capsule, result == "double", fills_gradient, takes_data)
 
 
 class _Hook:
-    """Stands in for `sys.unraisablehook` while any thread runs a compiled density."""
+    """Stands in for `sys.unraisablehook` while any thread runs a compiled function."""
 
     lock = threading.Lock()
     previous: ClassVar[list[Any]] = []
@@ -60,22 +67,21 @@ class _Hook:
 
 
 @contextmanager
-def raising(
-    function: _core.sampling.CompiledFunction, forgiving: Callable[[], bool]
-) -> Iterator[None]:
-    """Raise any exception in `function`, except that while `forgiving`, bad arithmetic is NaN.
+def raising(forgiving: Callable[[], bool]) -> Iterator[None]:
+    """Raise any exception in a compiled function, except that while `forgiving` the result is NaN.
 
-    numba and ctypes only report one to `sys.unraisablehook`, and then return a meaningless value.
+    numba and ctypes only report one to `sys.unraisablehook`. Then numba returns 0 and ctypes
+    anything, and neither can be told from a true value.
     """
     thread = threading.get_ident()
     errors: list[BaseException] = []
 
     def report(error: BaseException) -> None:
-        if forgiving() and isinstance(error, ArithmeticError):
-            function.discard()
+        if forgiving() and isinstance(error, Exception):
+            _core.model.CompiledFunction.discard()
         else:
-            errors.append(error)
-            function.fail()
+            errors[:] = [error]
+            _core.model.CompiledFunction.fail()
 
     with _Hook.lock:
         if sys.unraisablehook is not _Hook.hear:
@@ -84,7 +90,7 @@ def raising(
         _Hook.watched.setdefault(thread, []).append(report)
     try:
         yield
-    except _core.sampling.Failed:
+    except _core.model.Failed:
         raise errors[0] from None
     finally:
         with _Hook.lock:

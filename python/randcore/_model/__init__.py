@@ -1,0 +1,20 @@
+"""A user's function: its named parameters, their bounds, its calls and its derivatives."""
+
+from randcore._model._bounds import Bounds, read_bounds
+from randcore._model._function import UserFunction
+from randcore._model._gradient_check import check_gradient
+from randcore._model._parameters import Floats, Layout, Parameter, read_start, show
+from randcore._model._results import AnyFunction
+
+__all__ = [
+    "AnyFunction",
+    "Bounds",
+    "Floats",
+    "Layout",
+    "Parameter",
+    "UserFunction",
+    "check_gradient",
+    "read_bounds",
+    "read_start",
+    "show",
+]

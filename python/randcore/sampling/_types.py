@@ -1,8 +1,0 @@
-"""Type names that the samplers share."""
-
-from typing import TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
-
-Floats: TypeAlias = NDArray[np.float64]
