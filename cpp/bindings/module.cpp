@@ -1,5 +1,6 @@
 #include "bindings/bindings.hpp"
 #include "bindings/model.hpp"
+#include "bindings/optimize.hpp"
 #include "bindings/random_fill.hpp"
 
 PYBIND11_MODULE(_core, module) {
@@ -15,6 +16,7 @@ PYBIND11_MODULE(_core, module) {
   register_model(module.def_submodule("model"));
   register_sampling(module.def_submodule("sampling"));
   register_likelihood(module.def_submodule("likelihood"));
+  register_optimize(module.def_submodule("optimize"));
   register_resampling(module.def_submodule("resampling"));
   register_simulate(module.def_submodule("simulate"));
 }

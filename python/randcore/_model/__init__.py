@@ -3,6 +3,7 @@
 from randcore._model._bounds import Bounds, read_bounds
 from randcore._model._function import UserFunction
 from randcore._model._gradient_check import check_gradient
+from randcore._model._optimize import Optimum, Outcome, maximize, measure_noise, newton_step
 from randcore._model._parameters import Floats, Layout, Parameter, read_start, show
 from randcore._model._results import AnyFunction
 
@@ -11,9 +12,14 @@ __all__ = [
     "Bounds",
     "Floats",
     "Layout",
+    "Optimum",
+    "Outcome",
     "Parameter",
     "UserFunction",
     "check_gradient",
+    "maximize",
+    "measure_noise",
+    "newton_step",
     "read_bounds",
     "read_start",
     "show",
