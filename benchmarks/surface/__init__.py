@@ -12,10 +12,11 @@ import warnings
 from collections.abc import Sequence
 
 from benchmarks.harness import print_table, race
-from benchmarks.surface.case import OURS, PLAIN, Case
+from benchmarks.surface.case import OURS, PLAIN, Case, SelfTimed
 
 AREAS = [
     "draws",
+    "r_draws",
     "files",
     "segmentation",
     "hmm",
@@ -34,7 +35,9 @@ def compare(
 ) -> tuple[float, str | None, float | None, float | None]:
     """Return our seconds, the fastest peer with its ratio to them, and the reference's ratio."""
     calls = {name: call for name, call in case.contenders(n) if plain or name != PLAIN}
-    times = race(calls, rounds=3)
+    others = {name: call for name, call in calls.items() if isinstance(call, SelfTimed)}
+    times = race({name: call for name, call in calls.items() if name not in others}, rounds=3)
+    times |= {name: min(peer.seconds() for _ in range(3)) for name, peer in others.items()}
     ours = times.pop(OURS)
     ratios = {name: seconds / ours for name, seconds in times.items()}
     reference = ratios.pop(PLAIN, None)

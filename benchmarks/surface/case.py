@@ -20,6 +20,13 @@ class Case:
     megabytes: Callable[[Callable[[], object]], float] = added_megabytes
 
 
+@dataclass(frozen=True)
+class SelfTimed:
+    """A peer in another process, or one whose time is on record: a call returns its seconds."""
+
+    seconds: Callable[[], float]
+
+
 class Cases(list[Case]):
     def add(self, title: str, small: int, usual: int, **options) -> Callable[[Contenders], None]:
         return lambda contenders: self.append(Case(title, small, usual, contenders, **options))

@@ -8,28 +8,43 @@
 #include <vector>
 
 #include "jobs/checkpoint.hpp"
+#include "r_random/stream.hpp"
 #include "random/sparse_array.hpp"
 #include "random/tables.hpp"
 
-namespace randcore::random {
+namespace randcore::r_random {
 namespace {
 
-// One attempt at an index below n: just enough bits, taken 16 at a time from the tops of words.
-std::int64_t attempt_index(Mt19937& engine, std::int64_t n) {
+using namespace randcore::random;
+
+// One attempt at an index below n: just enough bits, taken 16 at a time from the tops of uniforms.
+std::int64_t attempt_index(Stream& stream, std::int64_t n) {
   // Above 2^48, R's floating-point logarithm can round down to a whole number.
   const int bits = n >> 40 == 0 ? 64 - std::countl_zero(static_cast<std::uint64_t>(n - 1))
                                 : static_cast<int>(std::ceil(std::log2(static_cast<double>(n))));
   std::uint64_t value = 0;
-  for (int taken = 0; taken <= bits; taken += 16) value = value << 16 | engine.word() >> 16;
+  for (int taken = 0; taken <= bits; taken += 16) {
+    value = value << 16 | static_cast<std::uint32_t>(stream.uniform() * 65536);
+  }
   return static_cast<std::int64_t>(value & ((std::uint64_t{1} << bits) - 1));
+}
+
+// Above 2^31, a second uniform fills in the digits that the first lacks.
+std::int64_t rounded_index(Stream& stream, std::int64_t n) {
+  double u = stream.uniform();
+  if (n > INT32_MAX) u = (std::floor(0x1p25 * u) + stream.uniform()) * 0x1p-25;
+  return std::min(static_cast<std::int64_t>(static_cast<double>(n) * u), n - 1);
 }
 
 // Fills `out` with indices below n, n - shrink, n - 2 shrink, ... Up to half of all attempts are
 // rejected, so the loop does not branch on that.
-void draw_indices(Mt19937& engine, std::int64_t n, std::int64_t shrink,
+void draw_indices(Engine& engine, Indexing indexing, std::int64_t n, std::int64_t shrink,
                   std::span<std::int64_t> out) {
+  Stream stream(engine);
   for (std::size_t done = 0; done < out.size();) {
-    const std::int64_t index = attempt_index(engine, n);
+    stream.expect(out.size() - done);
+    const std::int64_t index =
+        indexing == Indexing::kRounding ? rounded_index(stream, n) : attempt_index(stream, n);
     const auto accepted = static_cast<std::int64_t>(index < n);
     out[done] = index;
     done += accepted;
@@ -39,9 +54,10 @@ void draw_indices(Mt19937& engine, std::int64_t n, std::int64_t shrink,
 
 // Each drawn item is replaced by the pool's last.
 template <class Pool>
-void draw_from_pool(Mt19937& engine, Pool& pool, std::int64_t n, std::span<std::int64_t> out) {
+void draw_from_pool(Engine& engine, Indexing indexing, Pool& pool, std::int64_t n,
+                    std::span<std::int64_t> out) {
   interruptibly(out, [&](std::span<std::int64_t> part) {
-    draw_indices(engine, n, 1, part);
+    draw_indices(engine, indexing, n, 1, part);
     for (std::int64_t& index : part) {
       const auto last = pool[--n];
       index = std::exchange(pool[index], last);
@@ -50,12 +66,13 @@ void draw_from_pool(Mt19937& engine, Pool& pool, std::int64_t n, std::span<std::
 }
 
 // R's way with a small share of a huge population: draw again after a repeat.
-void draw_until_distinct(Mt19937& engine, std::int64_t n, std::span<std::int64_t> out) {
+void draw_until_distinct(Engine& engine, Indexing indexing, std::int64_t n,
+                         std::span<std::int64_t> out) {
   SparseArray unseen(out.size());
   while (!out.empty()) {
     jobs::checkpoint();
     const auto part = out.first(std::min(out.size(), kBetweenCheckpoints));
-    draw_indices(engine, n, 0, part);
+    draw_indices(engine, indexing, n, 0, part);
     std::size_t kept = 0;
     for (const std::int64_t index : part) {
       if (std::exchange(unseen[index], -1) >= 0) part[kept++] = index;
@@ -146,7 +163,7 @@ class Urn {
   std::vector<double> sums_;
 };
 
-void draw_from_urn(Mt19937& engine, Urn urn, std::span<std::int64_t> out) {
+void draw_from_urn(Engine& engine, Urn urn, std::span<std::int64_t> out) {
   double remaining = 1;
   interruptibly(out, [&](std::span<std::int64_t> part) {
     for (std::int64_t& index : part) {
@@ -157,7 +174,7 @@ void draw_from_urn(Mt19937& engine, Urn urn, std::span<std::int64_t> out) {
   });
 }
 
-void draw_by_inversion(Mt19937& engine, const std::vector<Item>& items,
+void draw_by_inversion(Engine& engine, const std::vector<Item>& items,
                        std::span<std::int64_t> out) {
   std::vector<double> cumulative;
   cumulative.reserve(items.size());
@@ -171,13 +188,25 @@ void draw_by_inversion(Mt19937& engine, const std::vector<Item>& items,
   });
 }
 
-// R picks the cell as it picks any index, and spends one more uniform inside it.
-void draw_by_alias(Mt19937& engine, std::span<const double> shares, std::span<std::int64_t> out) {
+// R picks the cell as it picks any index, and spends one more uniform inside it. With rounding, one
+// uniform gives both.
+void draw_by_alias(Engine& engine, Indexing indexing, std::span<const double> shares,
+                   std::span<std::int64_t> out) {
   const AliasTable table(shares);
+  const std::int64_t n = std::ssize(shares);
+  Stream stream(engine);
   interruptibly(out, [&](std::span<std::int64_t> part) {
+    std::size_t left = part.size();
     for (std::int64_t& index : part) {
-      draw_indices(engine, std::ssize(shares), 0, {&index, 1});
-      index = table.resolve(index, static_cast<double>(index) + engine.uniform());
+      stream.expect(left--);
+      if (indexing == Indexing::kRounding) {
+        const double place = stream.uniform() * static_cast<double>(n);
+        index = table.resolve(static_cast<std::int64_t>(place), place);
+        continue;
+      }
+      std::int64_t cell = n;
+      while (cell >= n) cell = attempt_index(stream, n);
+      index = table.resolve(cell, static_cast<double>(cell) + stream.uniform());
     }
   });
 }
@@ -193,28 +222,31 @@ std::vector<double> r_probabilities(std::span<const double> weights) {
 
 }  // namespace
 
-void r_sample(Mt19937& engine, std::int64_t n, bool replace, std::span<std::int64_t> indices) {
+void sample(Engine& engine, Indexing indexing, std::int64_t n, bool replace,
+            std::span<std::int64_t> indices) {
   const std::int64_t size = std::ssize(indices);
   if (replace) {
-    interruptibly(indices, [&](std::span<std::int64_t> part) { draw_indices(engine, n, 0, part); });
+    interruptibly(
+        indices, [&](std::span<std::int64_t> part) { draw_indices(engine, indexing, n, 0, part); });
   } else if (n > 10'000'000 && 2 * size <= n) {
-    draw_until_distinct(engine, n, indices);
+    draw_until_distinct(engine, indexing, n, indices);
   } else {
-    with_pool(n, 2 * indices.size(), [&](auto& pool) { draw_from_pool(engine, pool, n, indices); });
+    with_pool(n, 2 * indices.size(),
+              [&](auto& pool) { draw_from_pool(engine, indexing, pool, n, indices); });
   }
 }
 
-void r_sample_weighted(Mt19937& engine, std::span<const double> weights, bool replace,
-                       std::span<std::int64_t> indices) {
+void sample_weighted(Engine& engine, Indexing indexing, std::span<const double> weights,
+                     bool replace, std::span<std::int64_t> indices) {
   const std::vector<double> shares = r_probabilities(weights);
   const auto n = static_cast<double>(shares.size());
   if (!replace) {
     draw_from_urn(engine, Urn(ranked(shares)), indices);
   } else if (std::ranges::count_if(shares, [n](double share) { return n * share > 0.1; }) > 200) {
-    draw_by_alias(engine, shares, indices);
+    draw_by_alias(engine, indexing, shares, indices);
   } else {
     draw_by_inversion(engine, ranked(shares), indices);
   }
 }
 
-}  // namespace randcore::random
+}  // namespace randcore::r_random

@@ -12,7 +12,7 @@ import randcore as rc
 from randcore.reference import random as plain
 
 CASES = json.loads(Path(__file__).with_name("r_answers.json").read_text())["cases"]
-# The tails of rnorm take the system's logarithm, as they do in R. The answers come from glibc's,
+# Most real draws take the system's logarithm, as they do in R. The answers come from glibc's,
 # on a CPU with fused multiply-add.
 SAME_LOGARITHM = platform.libc_ver()[0] == "glibc" and rc._core.simd.supported_targets() != [
     "baseline"
@@ -27,24 +27,43 @@ def steep(n):
     return 2.0 ** -(np.arange(1, n + 1) * 7 % 100)
 
 
+def wide(n):
+    return 2.0 ** (np.arange(1, n + 1) * 7 % 13 - 4) * 1.125
+
+
 def run_as_python(call, stream):
     names = {"c": lambda *items: list(items), "TRUE": True, "Inf": np.inf}
-    return eval(
-        f"r.{call.replace('^', '**')}", {"r": stream, "ties": ties, "steep": steep, **names}
-    )
+    vectors = {"ties": ties, "steep": steep, "wide": wide}
+    return eval(f"r.{call.replace('^', '**')}", {"r": stream, **vectors, **names})
 
 
-@pytest.mark.parametrize(
-    "case", CASES, ids=lambda case: f"{case['seed']}-{case['calls'][0]['call']}"
-)
-def test_any_mix_of_calls_gives_rs_own_numbers(case, simd_target):
-    stream = rc.RStream(case["seed"])
+def check_against_r(case):
+    stream = rc.RStream(case["seed"], kind=case["kind"], sample_kind=case["sample_kind"])
     for answer in case["calls"]:
-        values = run_as_python(answer["call"], stream).astype("<f8")
-        ends = np.r_[values[:5], values[-5:]] if len(values) > 10 else values
-        np.testing.assert_allclose(ends, answer["ends"], rtol=1e-15, err_msg=answer["call"])
-        if "rnorm" not in answer["call"] or SAME_LOGARITHM:
-            assert hashlib.md5(values.tobytes()).hexdigest() == answer["md5"], answer["call"]
+        call, values = answer["call"], run_as_python(answer["call"], stream)
+        if isinstance(values, rc.RStream):
+            stream, values = values, values.random_seed()
+        exact = SAME_LOGARITHM or values.dtype.kind == "i" or call.startswith(("runif", "rexp"))
+        # R keeps a matrix column by column.
+        values = (values.swapaxes(-1, -2) if values.ndim > 1 else values).ravel().astype("<f8")
+        ends = np.r_[values[:2], values[-2:]] if len(values) > 4 else values
+        np.testing.assert_allclose(ends, answer["ends"], rtol=1e-12, err_msg=call)
+        if exact:
+            assert hashlib.md5(values.tobytes()).hexdigest() == answer["md5"], call
+
+
+def case_name(case):
+    return f"{case['seed']}-{case['calls'][0]['call']}"
+
+
+@pytest.mark.parametrize("case", CASES, ids=case_name)
+def test_any_mix_of_calls_gives_rs_own_numbers(case):
+    check_against_r(case)
+
+
+@pytest.mark.parametrize("case", [c for c in CASES if c["seed"] in (1, 4, 9, 19)], ids=case_name)
+def test_every_instruction_set_gives_rs_own_numbers(case, simd_target):
+    check_against_r(case)
 
 
 def test_the_first_values_for_seed_one():

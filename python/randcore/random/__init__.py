@@ -3,6 +3,7 @@
 from randcore.random._generator import Generator, RngLike, as_generator, default_rng, engine_of
 from randcore.random._lcg import LCG
 from randcore.random._mt19937 import MT19937
+from randcore.random._r_engine import MRG32k3a
 from randcore.random._r_stream import RStream
 from randcore.random._randomness import RandomnessReport, check_randomness
 from randcore.random._tables import AliasTable, InverseTable
@@ -13,6 +14,7 @@ __all__ = [
     "AliasTable",
     "Generator",
     "InverseTable",
+    "MRG32k3a",
     "RStream",
     "RandomnessReport",
     "RngLike",

@@ -1,24 +1,31 @@
-"""R's `runif`, `rnorm`, `rexp` and `sample`, number for number."""
+"""R's random numbers, number for number: seeds, saved states, parallel streams and `sample`."""
 
-import math
-from collections.abc import Callable
-from typing import Any, TypeGuard
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks, _core
+from randcore._stored import State, Stored
 from randcore.random import _arguments
-from randcore.random._base import PLAIN
-from randcore.random._engine import LARGEST_EXPONENTIAL, LARGEST_NORMAL
 from randcore.random._mt19937 import MT19937
+from randcore.random._r_arguments import whole
+from randcore.random._r_continuous import ContinuousDraws
+from randcore.random._r_counts import CountDraws
+from randcore.random._r_engine import MRG32k3a
 
-_kernels = _core.r_random
+Kind: TypeAlias = Literal["Mersenne-Twister", "L'Ecuyer-CMRG"]
+SampleKind: TypeAlias = Literal["Rounding", "Rejection"]
+
 _LARGEST_POPULATION = 4_500_000_000_000_000  # R's own limit
+# The first integer of .Random.seed has two digits for the engine, two for the normals (04 is
+# inversion) and one for `sample`. With each, the number of integers that follow it.
+_CODES: dict[Kind, tuple[int, int]] = {"Mersenne-Twister": (403, 625), "L'Ecuyer-CMRG": (407, 6)}
+_SAMPLE_KINDS: tuple[SampleKind, ...] = get_args(SampleKind)
 
 
-class RStream:
-    """The numbers that R (3.6.0 or later, with its default `RNGkind`) gives after `set.seed`.
+class RStream(ContinuousDraws, CountDraws, Stored):
+    """The numbers that R gives after `set.seed(seed, kind, sample.kind=sample_kind)`.
 
     The methods take R's argument names, recycle vector parameters as R does, and may be mixed in
     any order. Where R would return NaN with a warning, they raise an error.
@@ -27,10 +34,14 @@ class RStream:
     ----------
     seed : int, optional
         As given to `set.seed`. By default, entropy from the operating system.
+    kind : {"Mersenne-Twister", "L'Ecuyer-CMRG"}
+        The engine. The second is that of R's `parallel` package: see `next_stream`.
+    sample_kind : {"Rejection", "Rounding"}
+        How `sample` picks an index. "Rounding" reproduces R before 3.6.0.
 
     Attributes
     ----------
-    bit_generator : MT19937
+    bit_generator : MT19937 or MRG32k3a
         The engine, whose `state` can be saved and restored.
 
     Examples
@@ -40,38 +51,80 @@ class RStream:
     array([ 9,  4,  7,  1,  2,  5,  3, 10,  6,  8])
     """
 
-    def __init__(self, seed: float | None = None) -> None:
-        self.bit_generator = MT19937(seed, like="r")
+    def __init__(
+        self,
+        seed: float | None = None,
+        *,
+        kind: Kind = "Mersenne-Twister",
+        sample_kind: SampleKind = "Rejection",
+    ) -> None:
+        twister = _checks.one_of("kind", kind, _CODES) == "Mersenne-Twister"
+        _checks.one_of("sample_kind", sample_kind, _SAMPLE_KINDS)
+        self.bit_generator = MT19937(seed, like="r") if twister else MRG32k3a(seed)
+        self._sample_kind = sample_kind
 
-    def runif(self, n: Any, min: ArrayLike = 0.0, max: ArrayLike = 1.0) -> NDArray[np.float64]:
-        """Draw `n` uniforms between `min` and `max`."""
-        count = _count(n)
-        if _moderate(min) and _moderate(max) and min < max:
-            return self._draw(_core.random.unit_doubles, count, float(min), float(max) - float(min))
-        low, high = _recycled("min", min, count)[0], _recycled("max", max, count)[0]
-        _arguments.interval("min", low, "max", high)
-        return self._draw(_core.random.unit_doubles, count, low, high - low)
+    @property
+    def kind(self) -> Kind:
+        """R's name for the engine."""
+        return "L'Ecuyer-CMRG" if isinstance(self.bit_generator, MRG32k3a) else "Mersenne-Twister"
 
-    def rnorm(self, n: Any, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> NDArray[np.float64]:
-        """Draw `n` normals."""
-        count = _count(n)
-        if _moderate(mean) and _moderate(sd) and sd > 0:
-            return self._draw(_kernels.r_normal, count, float(mean), float(sd))
-        means, largest_mean = _recycled("mean", mean, count)
-        sds, largest_sd = _recycled("sd", sd, count, signed=False)
-        _arguments.within_range("mean and sd", largest_mean + LARGEST_NORMAL * largest_sd)
-        return self._draw(_kernels.r_normal, count, means, sds)
+    @property
+    def sample_kind(self) -> SampleKind:
+        """R's name for the way in which `sample` picks an index."""
+        return self._sample_kind
 
-    def rexp(self, n: Any, rate: ArrayLike = 1.0) -> NDArray[np.float64]:
-        """Draw `n` exponentials with mean `1 / rate`."""
-        count = _count(n)
-        if _moderate(rate) and rate > 1e-300:
-            return self._draw(_kernels.r_exponential, count, 0.0, 1 / float(rate))
-        rates = _checks.floats("rate", rate)
-        _checks.require("rate", rates, rates > 0, "positive")
-        _arguments.within_range("rate", LARGEST_EXPONENTIAL / float(rates.min(initial=1)))
-        scales, _ = _recycled("rate", 1 / rates, count)
-        return self._draw(_kernels.r_exponential, count, 0.0, scales)
+    @classmethod
+    def from_random_seed(cls, integers: ArrayLike) -> Self:
+        """Carry on from the integers of R's `.Random.seed`, in which NA may be NaN.
+
+        Examples
+        --------
+        >>> r = rc.RStream.from_random_seed([10407, 1, 2, 3, 4, 5, 6])
+        >>> r.kind, r.sample_kind
+        ("L'Ecuyer-CMRG", 'Rejection')
+        """
+        # R prints the word 2^31 as NA.
+        given = _checks.floats("integers", integers).ravel()
+        given = np.where(np.isnan(given), -(2.0**31), given)
+        valid = (given == np.floor(given)) & (given >= -(2**31)) & (given < 2**32)
+        _checks.require("integers", given, valid, "whole numbers of 32 bits")
+        code, *words = (given.astype(np.int64) % 2**32).tolist() or [0]
+        sampler, engine = divmod(code, 10_000)
+        kinds = [kind for kind, layout in _CODES.items() if layout == (engine, len(words))]
+        if sampler > 1 or not kinds:
+            raise ValueError(
+                f"integers has {len(given)} values and starts with {code}, but must be all of "
+                ".Random.seed: 10403 or 403 and 625 more, or 10407 or 407 and 6 more. R's other "
+                "engines and kinds of normal are not imitated"
+            )
+        stream = cls(1, kind=kinds[0], sample_kind=_SAMPLE_KINDS[sampler])
+        fields = {"words": words} if len(words) == 6 else {"pos": words[0], "key": words[1:]}
+        stream.bit_generator.state = stream.bit_generator.state | {"state": fields}
+        return stream
+
+    def random_seed(self) -> NDArray[np.int32]:
+        """Return what R's `.Random.seed` would be, from which R can carry on."""
+        fields = self.bit_generator.state["state"]
+        words = fields["words"] if "words" in fields else [fields["pos"], *fields["key"]]
+        code = 10_000 * _SAMPLE_KINDS.index(self._sample_kind) + _CODES[self.kind][0]
+        return np.array([code, *words], np.uint32).view(np.int32)
+
+    def next_stream(self) -> Self:
+        """Return an independent stream, as `parallel::nextRNGStream(.Random.seed)` does.
+
+        It starts 2^127 draws after this one's present place. This stream does not move.
+
+        Examples
+        --------
+        >>> first = rc.RStream(1, kind="L'Ecuyer-CMRG")
+        >>> second = first.next_stream()
+        >>> third = second.next_stream()
+        """
+        return self._jumped(127)
+
+    def next_substream(self) -> Self:
+        """Return the stream 2^76 draws on, as `parallel::nextRNGSubStream` does."""
+        return self._jumped(76)
 
     def sample(
         self,
@@ -85,67 +138,35 @@ class RStream:
         As in R, a single number `x` of at least 1 stands for 1, 2, ..., `x`, even inside a list.
         """
         items, n = _population(x)
-        count = n if size is None else _whole("size", size)
+        count = n if size is None else whole("size", size)
         weights = None if prob is None else _arguments.weights("prob", prob)
         if weights is not None and len(weights) != n:
             raise ValueError(f"prob has {len(weights)} entries, but x has {n}")
         available = n if weights is None else np.count_nonzero(weights)
         _arguments.enough_items(count, available, replace)
         indices = np.empty(count, np.int64)
-        _kernels.r_sample(self.bit_generator._source, n, bool(replace), weights, indices)
+        source, rounding = self.bit_generator._source, self._sample_kind == "Rounding"
+        _core.r_random.sample(source, rounding, n, bool(replace), weights, indices)
         if items is not None:
             return items[indices]
         indices += 1
         return indices
 
     def __repr__(self) -> str:
-        return "<randcore.RStream>"
+        return f"<randcore.RStream kind={self.kind!r} sample_kind={self._sample_kind!r}>"
 
-    def _draw(
-        self, kernel: Callable[..., Any], count: int, offset: Any, scale: Any
-    ) -> NDArray[np.float64]:
-        """Return `offset + scale * draw`. Where the scale is 0, R draws nothing."""
-        source = self.bit_generator._source
-        if type(scale) is float or scale.all():
-            kernel(source, values := np.empty(count))
-        else:
-            varies, values = np.broadcast_to(scale != 0, count), np.zeros(count)
-            values[varies] = kernel(source, np.empty(np.count_nonzero(varies)))
-        if type(scale) is not float or scale != 1:
-            values *= scale
-        if type(offset) is not float or offset != 0:
-            values += offset
-        return values
+    def _jumped(self, log2_steps: int) -> Self:
+        if not isinstance(self.bit_generator, MRG32k3a):
+            raise ValueError("""only an RStream with kind="L'Ecuyer-CMRG" has further streams""")
+        later = type(self)(1, kind=self.kind, sample_kind=self._sample_kind)
+        later.bit_generator = self.bit_generator.jumped(log2_steps)
+        return later
 
+    def _state(self) -> State:
+        return {"bit_generator": self.bit_generator, "sample_kind": self._sample_kind}
 
-def _moderate(value: Any) -> TypeGuard[float]:
-    """Tell whether a parameter is one plain number, too small to overflow a draw."""
-    return type(value) in PLAIN and -1e300 < value < 1e300
-
-
-def _whole(name: str, value: Any) -> int:
-    """Return a count, which in R is often a float such as 1e6, and loses any fraction."""
-    if isinstance(value, float | np.floating) and math.isfinite(value):
-        value = math.floor(value)
-    return _checks.integer(name, value, 0, _checks.MOST_VALUES)
-
-
-def _count(n: Any) -> int:
-    """Return the number of draws: `n`, or its length if it is a vector of several values."""
-    if type(n) is int and 0 <= n <= _checks.MOST_VALUES:
-        return n
-    given = np.asarray(n)
-    return _whole("n", given.item()) if given.size == 1 else given.size
-
-
-def _recycled(
-    name: str, values: ArrayLike, count: int, signed: bool = True
-) -> tuple[NDArray[np.float64], float]:
-    """Return a parameter as one number, or repeated to length `count`, and its largest size."""
-    array, largest = _arguments.finite(name, values, signed)
-    if array.ndim > 1 or (array.size == 0 and count):
-        raise ValueError(f"{name} has shape {array.shape}, but must be a number or a row of them")
-    return (np.resize(array, count) if array.ndim else array), largest
+    def _restore(self, state: State) -> None:
+        self.bit_generator, self._sample_kind = state["bit_generator"], state["sample_kind"]
 
 
 def _population(x: Any) -> tuple[NDArray[Any] | None, int]:

@@ -1,0 +1,155 @@
+#include "r_random/tables.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <numeric>
+#include <vector>
+
+#include "jobs/pacer.hpp"
+#include "r_random/binomial.hpp"
+#include "r_random/recycle.hpp"
+
+namespace randcore::r_random {
+namespace {
+
+// Each category's chance given that none before it was chosen. R keeps the remainder in a long
+// double, and with equal weights its rounding decides on which side of 1/2 a chance falls.
+std::vector<double> conditional_chances(std::span<const double> weights) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  long double remainder = 0;
+  for (const double weight : weights) remainder += weight / total;
+  std::vector<double> chances;
+  chances.reserve(weights.size());
+  for (const double weight : weights) {
+    const double share = weight / total;
+    chances.push_back(share == 0 ? 0 : std::min(static_cast<double>(share / remainder), 1.0));
+    remainder -= share;
+  }
+  return chances;
+}
+
+// The binomials that many multinomials share, by category and by the trials that are left.
+class BinomialCache {
+ public:
+  BinomialCache(std::size_t categories, double trials, std::size_t draws)
+      : stride_(static_cast<std::size_t>(trials) + 1) {
+    constexpr std::size_t kMostKept = 1 << 14;  // about 20 MB if all were used
+    if (draws >= kManyDraws && categories * stride_ <= kMostKept)
+      kept_.resize(categories * stride_);
+  }
+
+  double draw(Stream& stream, std::size_t category, double trials, double chance) {
+    if (kept_.empty()) return Binomial(trials, chance)(stream);
+    auto& binomial = kept_[category * stride_ + static_cast<std::size_t>(trials)];
+    if (!binomial) {
+      binomial = std::make_unique<Binomial>(trials, chance);
+      binomial->repeat();
+    }
+    return (*binomial)(stream);
+  }
+
+ private:
+  std::size_t stride_;
+  std::vector<std::unique_ptr<Binomial>> kept_;
+};
+
+// A hypergeometric cell: `row` of the `total` items that are left lie in its row, and `column` in
+// its column. It is found by inversion outwards from the mean, a step up and a step down in turn.
+std::int64_t draw_cell(Stream& stream, const std::vector<double>& log_factorial, std::int64_t row,
+                       std::int64_t column, std::int64_t total) {
+  const auto real = [](std::int64_t count) { return static_cast<double>(count); };
+  const std::int64_t neither = total - row - column;
+  const auto mean =
+      static_cast<std::int64_t>(std::floor(real(row) * (real(column) / real(total)) + 0.5));
+  const double at_mean = std::exp(
+      log_factorial[row] + log_factorial[total - row] + log_factorial[total - column] +
+      log_factorial[column] - log_factorial[total] - log_factorial[mean] -
+      log_factorial[column - mean] - log_factorial[row - mean] - log_factorial[neither + mean]);
+  double target = stream.uniform();
+  while (at_mean < target) {
+    double sum = at_mean;
+    double above = at_mean;
+    double below = at_mean;
+    std::int64_t high = mean;
+    std::int64_t low = mean;
+    for (bool moved = true; moved;) {
+      const double up = real(column - high) * real(row - high);
+      if (up > 0) {
+        ++high;
+        sum += above *= up / (real(high) * real(neither + high));
+        if (sum >= target) return high;
+      }
+      const double down = real(low) * real(neither + low);
+      if (down > 0) {
+        --low;
+        sum += below *= down / (real(column - low) * real(row - low));
+        if (sum >= target) return low;
+      }
+      moved = up > 0 || down > 0;
+    }
+    target = sum * stream.uniform();  // Rounding left the masses short of the uniform.
+  }
+  return mean;
+}
+
+}  // namespace
+
+void multinomials(random::Engine& engine, double trials, std::span<const double> weights,
+                  std::span<std::int64_t> out) {
+  const std::vector<double> chances = conditional_chances(weights);
+  const std::size_t last = weights.size() - 1;
+  std::size_t draws = out.size() / weights.size();
+  BinomialCache binomials(last, trials, draws);
+  Stream stream(engine);
+  jobs::Pacer pacer(16 * weights.size());
+  random::in_parts(out, weights.size(), [&](std::span<std::int64_t> counts) {
+    // Whichever binomial first uses a uniform does so in every draw.
+    stream.expect(draws--);
+    double left = trials;
+    for (std::size_t k = 0; k < last; ++k) {
+      const double count = left == 0 ? 0 : binomials.draw(stream, k, left, chances[k]);
+      counts[k] = static_cast<std::int64_t>(count);
+      left -= count;
+    }
+    counts[last] = static_cast<std::int64_t>(left);
+    pacer.passed(1);
+  });
+}
+
+void contingency_tables(random::Engine& engine, std::span<const std::int64_t> rows,
+                        std::span<const std::int64_t> columns, std::span<std::int64_t> out) {
+  const std::int64_t total = std::accumulate(rows.begin(), rows.end(), std::int64_t{0});
+  jobs::Pacer pacer(64);
+  std::vector<double> log_factorial(total + 1);
+  for (std::int64_t k = 2; k <= total; ++k) {
+    log_factorial[k] = log_factorial[k - 1] + std::log(static_cast<double>(k));
+    pacer.passed(1);
+  }
+  Stream stream(engine);
+  std::size_t draws = out.size() / (rows.size() * columns.size());
+  random::in_parts(out, rows.size() * columns.size(), [&](std::span<std::int64_t> table) {
+    stream.expect(draws--);
+    // The last row holds what each column has left, and so ends up right.
+    const auto unplaced = table.last(columns.size());
+    std::ranges::copy(columns, unplaced.begin());
+    std::int64_t in_later_rows = total;
+    for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
+      const auto cells = table.subspan(i * columns.size(), columns.size());
+      std::int64_t in_row = rows[i];
+      std::int64_t in_block = in_later_rows;
+      in_later_rows -= in_row;
+      for (std::size_t j = 0; j < cells.size(); ++j) {
+        const bool forced = j + 1 == cells.size() || in_block == 0;
+        cells[j] =
+            forced ? in_row : draw_cell(stream, log_factorial, in_row, unplaced[j], in_block);
+        in_block -= unplaced[j];
+        in_row -= cells[j];
+        unplaced[j] -= cells[j];
+      }
+      pacer.passed(cells.size());
+    }
+  });
+}
+
+}  // namespace randcore::r_random
