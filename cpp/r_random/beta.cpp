@@ -11,16 +11,6 @@ namespace {
 constexpr double kLogFour = 1.3862944;
 constexpr double kOnePlusLogFive = 2.609438;
 
-struct Proposal {
-  double v;
-  double w;
-};
-
-Proposal propose(double u, double spread, double shape) {
-  const double v = spread * std::log(u / (1 - u));
-  return {v, std::min(shape * std::exp(v), std::numeric_limits<double>::max())};
-}
-
 }  // namespace
 
 Beta::Beta(double a, double b)
@@ -35,42 +25,45 @@ Beta::Beta(double a, double b)
 }
 
 double Beta::operator()(Stream& stream) const {
-  if (small_ > 1) {
-    const double w = both_above_one(stream);
-    return (first_is_small_ ? w : large_) / (large_ + w);
-  }
   if (large_ == 0) return stream.uniform() < 0.5 ? 0 : 1;
   if (small_ == 0) return first_is_small_ ? 0 : 1;
-  const double w = one_small(stream);
-  return (first_is_small_ ? small_ : w) / (small_ + w);
+  return draw_by_rejection([&] { return inputs(stream); },
+                           [this](auto... round) { return attempt(round...); });
 }
 
-double Beta::both_above_one(Stream& stream) const {
+bool Beta::fill(Stream& stream, std::span<double> out) const {
+  if (small_ == 0) return false;
+  fill_by_rejection(
+      stream, out, [&] { return inputs(stream); },
+      [this](auto... round) { return attempt(round...); });
+  return true;
+}
+
+std::array<double, 4> Beta::inputs(Stream& stream) const {
+  const double u = stream.uniform();
+  const double second = stream.uniform();
+  return {u, second, spread_ * std::log(u / (1 - u)), std::log(u * u * second)};
+}
+
+// The paper's quick tests are kept beside the full one, as their rounded constants decide a few
+// draws.
+Attempt Beta::attempt(double u, double second, double v, double log_z) const {
+  const bool both_above_one = small_ > 1;
+  const double own = both_above_one ? small_ : large_;
+  const double other = both_above_one ? large_ : small_;
   const double sum = small_ + large_;
-  while (true) {
-    const double u = stream.uniform();
-    const double z = u * u * stream.uniform();
-    const auto [v, w] = propose(u, spread_, small_);
+  const double z = u * u * second;
+  const double w = std::min(own * std::exp(v), std::numeric_limits<double>::max());
+  const double log_share = std::log(sum / (other + w));
+  const double value = (first_is_small_ == both_above_one ? w : other) / (other + w);
+  if (both_above_one) {
     const double r = offset_ * v - kLogFour;
     const double s = small_ + r - w;
-    if (s + kOnePlusLogFive >= 5 * z) return w;
-    const double log_z = std::log(z);
-    if (s > log_z || r + sum * std::log(sum / (large_ + w)) >= log_z) return w;
+    return {value, std::max(s + kOnePlusLogFive - 5 * z, r + sum * log_share - log_z) >= 0};
   }
-}
-
-double Beta::one_small(Stream& stream) const {
-  const double sum = small_ + large_;
-  while (true) {
-    const double u = stream.uniform();
-    const double second = stream.uniform();
-    const double z = u * u * second;
-    const bool low = u < 0.5;
-    if (low ? 0.25 * second + z - u * second >= low_cut_ : z > 0.25 && z >= high_cut_) continue;
-    const auto [v, w] = propose(u, spread_, large_);
-    if (!low && z <= 0.25) return w;
-    if (sum * (std::log(sum / (small_ + w)) + v) - kLogFour >= std::log(z)) return w;
-  }
+  const bool full = sum * (log_share + v) - kLogFour >= log_z;
+  if (u < 0.5) return {value, 0.25 * second + z - u * second < low_cut_ && full};
+  return {value, z <= 0.25 || (z < high_cut_ && full)};
 }
 
 }  // namespace randcore::r_random

@@ -13,11 +13,12 @@ class Beta {
   static bool random(double a, double b) { return (a > 0) == (b > 0); }
 
   double operator()(Stream& stream) const;
+  bool fill(Stream& stream, std::span<double> out) const;
 
  private:
-  // Each returns w, where the draw is w / (shape + w) or its complement.
-  double both_above_one(Stream& stream) const;
-  double one_small(Stream& stream) const;
+  // Two uniforms, the logistic that the first gives, and the logarithm of the threshold.
+  std::array<double, 4> inputs(Stream& stream) const;
+  [[nodiscard]] Attempt attempt(double u, double second, double v, double log_z) const;
 
   double small_;
   double large_;

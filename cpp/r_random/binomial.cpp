@@ -1,18 +1,11 @@
 #include "r_random/binomial.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstdint>
 
 namespace randcore::r_random {
 namespace {
-
-double power(double base, std::uint64_t exponent) {
-  double product = 1;
-  for (; exponent != 0; exponent >>= 1, base *= base) product *= (exponent & 1) != 0 ? base : 1;
-  return product;
-}
 
 double truncated(double x) { return static_cast<double>(static_cast<std::int64_t>(x)); }
 
@@ -23,18 +16,9 @@ double stirling_term(double x) {
 
 }  // namespace
 
-Binomial::Binomial(double trials, double chance)
-    : n_(trials),
-      p_(std::min(chance, 1 - chance)),
-      flipped_(chance > 0.5),
-      inverted_(n_ * p_ < 30),
-      mode_(truncated(n_ * p_ + p_)) {
+void Binomial::build_hat() {
   const double q = 1 - p_;
-  ratio_ = {p_ / q, p_ / q * (n_ + 1)};
-  if (inverted_) {
-    inversion_.start(power(q, static_cast<std::uint64_t>(n_)), n_);
-    return;
-  }
+  mode_ = truncated(n_ * p_ + p_);
   const double peak = n_ * p_ + p_;
   const double centre = mode_ + 0.5;
   const auto rate = [](double a) { return a * (1 + 0.5 * a); };
@@ -51,42 +35,40 @@ Binomial::Binomial(double trials, double chance)
 
 void Binomial::repeat() { inverted_ ? inversion_.guide(ratio_) : masses_.enable(); }
 
-double Binomial::operator()(Stream& stream) {
-  const double k = !inverted_ ? by_rejection(stream) : n_ * p_ > 0 ? by_inversion(stream) : 0;
-  return flipped_ ? n_ - k : k;
-}
-
-double Binomial::by_inversion(Stream& stream) {
-  int k = -1;
-  while (k < 0) {
-    // Here the sum must exceed the uniform, which is to reach the next double up.
-    const auto above = std::bit_cast<double>(std::bit_cast<std::uint64_t>(stream.uniform()) + 1);
-    k = inversion_.find(above, ratio_);
-  }
-  return k;
+bool Binomial::fill(Stream& stream, std::span<std::int64_t> out) {
+  if (inverted_) return false;
+  random::in_parts(out, random::kBatch, [&](std::span<std::int64_t> part) {
+    double counts[random::kBatch];
+    fill_by_rejection(
+        stream, {counts, part.size()},
+        [&] { return std::array{stream.uniform(), stream.uniform()}; },
+        [this](double u, double v) { return attempt(u, v); });
+    for (std::size_t i = 0; i < part.size(); ++i)
+      part[i] = static_cast<std::int64_t>(oriented(counts[i]));
+  });
+  return true;
 }
 
 double Binomial::by_rejection(Stream& stream) {
+  return draw_by_rejection([&] { return std::array{stream.uniform(), stream.uniform()}; },
+                           [this](double u, double v) { return attempt(u, v); });
+}
+
+inline Attempt Binomial::attempt(double u, double v) {
   const double centre = mode_ + 0.5;
-  while (true) {
-    const double u = stream.uniform() * hat_.total;
-    double v = stream.uniform();
-    if (u <= hat_.triangle) return truncated(centre - hat_.triangle * v + u);
-    double x = 0;
-    if (u <= hat_.middle) {
-      x = hat_.left + (u - hat_.triangle) / hat_.height;
-      v = v * hat_.height + 1 - std::abs(centre - x) / hat_.triangle;
-      if (v > 1 || v <= 0) continue;
-    } else if (u <= hat_.with_left) {
-      x = hat_.left + std::log(v) / hat_.left_rate;
-      v *= (u - hat_.middle) * hat_.left_rate;
-    } else {
-      x = hat_.right - std::log(v) / hat_.right_rate;
-      v *= (u - hat_.with_left) * hat_.right_rate;
-    }
-    const double k = truncated(x);
-    if (k >= 0 && k <= n_ && accepts(k, v)) return k;
+  u *= hat_.total;
+  if (u <= hat_.triangle) return {truncated(centre - hat_.triangle * v + u), true};
+  if (u <= hat_.middle) {
+    const double x = hat_.left + (u - hat_.triangle) / hat_.height;
+    v = v * hat_.height + 1 - std::abs(centre - x) / hat_.triangle;
+    return {truncated(x), accepts(truncated(x), v > 0 ? v : 2)};
   }
+  const bool left = u <= hat_.with_left;
+  const double rate = left ? hat_.left_rate : hat_.right_rate;
+  const double k =
+      truncated(left ? hat_.left + std::log(v) / rate : hat_.right - std::log(v) / rate);
+  return {k,
+          k >= 0 && k <= n_ && accepts(k, v * (u - (left ? hat_.middle : hat_.with_left)) * rate)};
 }
 
 // Whether v is below the mass of k over that of the mode.
@@ -104,6 +86,7 @@ bool Binomial::accepts(double k, double v) {
   }
   // R squares the gap in 32 bits, which wraps above 46,340, and its draws are ours to match.
   const auto steps = static_cast<std::uint32_t>(gap);
+  if (v > 1) return false;
   const double normal = static_cast<std::int32_t>(0 - steps * steps) / (2 * variance);
   const double margin = gap / variance * ((gap * (gap / 3 + 0.625) + 1.0 / 6) / variance + 0.5);
   const double log_v = std::log(v);

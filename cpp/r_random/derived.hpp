@@ -23,7 +23,7 @@ class Shifted {
     return scale_ > 0 ? location_ + scale_ * Standard(stream) : location_;
   }
 
- private:
+ protected:
   double location_;
   double scale_;
 };
@@ -42,8 +42,12 @@ inline double standard_logistic(Stream& stream) {
 using Uniform = Shifted<standard_uniform>;
 using Normal = Shifted<standard_normal>;
 using Exponential = Shifted<standard_exponential>;
-using Cauchy = Shifted<standard_cauchy>;
 using Logistic = Shifted<standard_logistic>;
+
+struct Cauchy : Shifted<standard_cauchy> {
+  using Shifted::Shifted;
+  bool fill(Stream& stream, std::span<double> out) const;
+};
 
 struct Lognormal : Normal {
   using Normal::Normal;
@@ -57,6 +61,7 @@ class Weibull {
   double operator()(Stream& stream) const {
     return scale_ > 0 ? scale_ * std::pow(-std::log(stream.uniform()), power_) : 0;
   }
+  bool fill(Stream& stream, std::span<double> out) const;
 
  private:
   double power_;
@@ -133,9 +138,14 @@ class Geometric {
 };
 
 // A Poisson count whose mean is a gamma of this size and scale.
-struct NegativeBinomial : Gamma {
-  using Gamma::Gamma;
-  double operator()(Stream& stream) const { return Poisson(Gamma::operator()(stream))(stream); }
+class NegativeBinomial {
+ public:
+  NegativeBinomial(double size, double scale) : mean_(size, scale) {}
+  static bool random(double size, double scale) { return Gamma::random(size, scale); }
+  double operator()(Stream& stream) const { return Poisson(mean_(stream))(stream); }
+
+ private:
+  Gamma mean_;
 };
 
 }  // namespace randcore::r_random

@@ -30,19 +30,28 @@ Hat hat_for(double shape, double root) {
 
 }  // namespace
 
-double Gamma::below_one(Stream& stream) const {
+Attempt Gamma::attempt_below_one(double u, double threshold) const {
   const double area = 1 + (1 / std::numbers::e) * shape_;
-  while (true) {
-    const double p = area * stream.uniform();
-    const double threshold = stream.exponential();
-    if (p < 1) {
-      const double x = std::exp(std::log(p) / shape_);
-      if (threshold >= x) return x;
-    } else {
-      const double x = -std::log((area - p) / shape_);
-      if (threshold >= (1 - shape_) * std::log(x)) return x;
-    }
+  const double p = area * u;
+  if (p < 1) {
+    const double x = std::exp(std::log(p) / shape_);
+    return {scale_ * x, threshold >= x};
   }
+  const double x = -std::log((area - p) / shape_);
+  return {scale_ * x, threshold >= (1 - shape_) * std::log(x)};
+}
+
+double Gamma::below_one(Stream& stream) const {
+  return draw_by_rejection([&] { return std::array{stream.uniform(), stream.exponential()}; },
+                           [this](double u, double e) { return attempt_below_one(u, e); });
+}
+
+bool Gamma::fill(Stream& stream, std::span<double> out) const {
+  if (shape_ == 0 || shape_ >= 1) return false;
+  fill_by_rejection(
+      stream, out, [&] { return std::array{stream.uniform(), stream.exponential()}; },
+      [this](double u, double e) { return attempt_below_one(u, e); });
+  return true;
 }
 
 // The logarithm of the ratio of the transformed gamma density to the normal one.

@@ -18,17 +18,19 @@ class Gamma {
   static bool random(double shape, double scale) { return shape > 0 && scale > 0; }
 
   double operator()(Stream& stream) const {
-    if (shape_ < 1) return shape_ == 0 ? 0 : scale_ * below_one(stream);
+    if (shape_ < 1) return shape_ == 0 ? 0 : below_one(stream);
     const double t = stream.normal();
     const double x = root_ + 0.5 * t;
-    if (t < 0) {
-      const double u = stream.uniform();
-      if ((5.656854 - root_ * 12) * u > t * t * t) return past_squeeze(stream, t, u);
-    }
+    // A positive normal is taken at once, and passes this test with any uniform in [0, 1).
+    const double u = stream.uniform_if(t < 0);
+    if ((5.656854 - root_ * 12) * u > t * t * t) return past_squeeze(stream, t, u);
     return scale_ * (x * x);
   }
 
+  bool fill(Stream& stream, std::span<double> out) const;
+
  private:
+  [[nodiscard]] Attempt attempt_below_one(double u, double threshold) const;
   double below_one(Stream& stream) const;
   double past_squeeze(Stream& stream, double t, double u) const;
   [[nodiscard]] double log_quotient(double t) const;

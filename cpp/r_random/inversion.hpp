@@ -1,5 +1,4 @@
 // Inversion of a short discrete distribution, whose masses each follow from the one before.
-// The running sums are worked out as far as a draw needs, and kept for the next.
 #pragma once
 
 #include <algorithm>
@@ -17,28 +16,25 @@ class Inversion {
 
   // The values run from 0 to `last`, and 0 has mass `first`.
   void start(double first, double last) {
-    sums_[0] = mass_ = first;
+    first_ = first;
     last_ = static_cast<int>(std::min<double>(last, kLongest));
   }
 
   // The least value whose running sum reaches u, or -1 if rounding has left them all short.
   // `ratio(k)` is the mass of k over that of k - 1.
   template <class Ratio>
-  int find(double u, const Ratio& ratio) {
-    for (int k = guided_ ? guide_[static_cast<int>(u * kCells)] : 0; k <= last_; ++k) {
-      if (k > known_) {
-        mass_ *= ratio(k);
-        sums_[k] = sums_[known_++] + mass_;
-      }
-      if (u <= sums_[k]) return k;
-    }
-    return -1;
+  int find(double u, const Ratio& ratio) const {
+    if (!guided_) return walk(u, ratio);
+    int k = guide_[static_cast<int>(u * kCells)];
+    while (k <= last_ && u > sums_[k]) ++k;
+    return k <= last_ ? k : -1;
   }
 
   // Builds a guide table (Chen and Asau 1974), after which most draws take one comparison.
   template <class Ratio>
   void guide(const Ratio& ratio) {
-    find(2, ratio);
+    double mass = sums_[0] = first_;
+    for (int k = 1; k <= last_; ++k) sums_[k] = sums_[k - 1] + (mass *= ratio(k));
     int k = 0;
     for (int cell = 0; cell < kCells; ++cell) {
       while (k < last_ && sums_[k] * kCells < cell) ++k;
@@ -48,9 +44,24 @@ class Inversion {
   }
 
  private:
+  // Counts the sums below u a block at a time, since a branch after each would often be mistaken.
+  template <class Ratio>
+  int walk(double u, const Ratio& ratio) const {
+    double mass = first_;
+    double sum = mass;
+    int below = static_cast<int>(u > sum);
+    for (int k = 0; k < last_;) {
+      for (const int end = std::min(k + 8, last_); k < end;) {
+        sum += mass *= ratio(++k);
+        below += static_cast<int>(u > sum);
+      }
+      if (below <= k) break;
+    }
+    return below <= last_ ? below : -1;
+  }
+
   static constexpr int kCells = 256;
-  double mass_ = 0;
-  int known_ = 0;
+  double first_ = 0;
   int last_ = 0;
   bool guided_ = false;
   std::array<double, kLongest + 1> sums_;

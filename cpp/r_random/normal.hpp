@@ -62,10 +62,14 @@ inline double central_quantile(double level) {
   return evaluate(kCentre, 0.180625 - q * q, q);
 }
 
-inline double tail_quantile(double level) {
-  // Once in 2^54 draws a level rounds to 1, where R would give infinity.
-  level = std::min(level, 1 - 0x1p-53);
-  const double r = std::sqrt(-std::log(std::min(level, 1 - level)));
+// Once in 2^54 draws a level rounds to 1, where R would give infinity.
+inline double log_tail(double level) {
+  return std::log(std::min(level, std::max(1 - level, 0x1p-53)));
+}
+
+// `log` is log_tail(level).
+inline double tail_quantile(double level, double log) {
+  const double r = std::sqrt(-log);
   return std::copysign(r <= 5 ? evaluate(kTail, r - 1.6) : evaluate(kFarTail, r - 5), level - 0.5);
 }
 
@@ -73,7 +77,8 @@ template <simd::Target>
 struct Normals {
   static void fill(random::Engine& engine, std::span<double> out);
 
-  // The central formula at each uniform with its successor, whether or not a normal starts there.
+  // The normal from each of up to kBatch uniforms and its successor, whether or not a draw starts
+  // there. That costs less than the branches that it spares.
   static void at_every_pair(std::span<const double> uniforms, double* out);
 };
 

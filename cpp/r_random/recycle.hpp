@@ -2,7 +2,8 @@
 //
 // A distribution is a class that is set up from its parameters and called with a Stream. Its
 // `random(parameters...)` tells whether a draw uses a uniform at all, since R spends none on a
-// certain value. If it has `repeat()`, that prepares for many draws and changes none of them.
+// certain value. If it has `repeat()`, that prepares for many draws and changes none of them. If it
+// has `fill(stream, out)`, that may make them in a quicker way, and tells whether it did.
 #pragma once
 
 #include <array>
@@ -59,6 +60,9 @@ void draw_recycled(random::Engine& engine, const std::array<std::span<const doub
       if (out.size() >= kManyDraws) distribution.repeat();
     }
     return random::interruptibly(out, [&](std::span<T> part) {
+      if constexpr (requires { distribution.fill(stream, part); }) {
+        if (distribution.fill(stream, part)) return;
+      }
       std::size_t left = part.size();
       for (T& value : part) {
         stream.expect(left--);

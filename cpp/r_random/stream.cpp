@@ -22,7 +22,7 @@ void Stream::prepare_normals() {
 double Stream::normal_across_batches() {
   const double first = uniform();
   const double level = level_from(first, uniform());
-  return in_tail(level) ? tail_quantile(level) : central_quantile(level);
+  return in_tail(level) ? tail_quantile(level, log_tail(level)) : central_quantile(level);
 }
 
 }  // namespace randcore::r_random

@@ -9,6 +9,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <numbers>
+#include <span>
+#include <tuple>
 
 #include "r_random/normal.hpp"
 #include "random/engine.hpp"
@@ -51,10 +53,16 @@ class Stream {
   double normal() {
     if (next_ + 1 >= size_) return normal_across_batches();
     if (!have_normals_) prepare_normals();
-    const std::size_t at = next_;
     next_ += 2;
-    const double level = level_from(uniforms_[at], uniforms_[at + 1]);
-    return in_tail(level) ? tail_quantile(level) : normals_[at];
+    return normals_[next_ - 2];
+  }
+
+  // The next uniform if it is `wanted`, and otherwise any number. It does not branch on that.
+  double uniform_if(bool wanted) {
+    if (next_ == size_) return wanted ? uniform() : 0;
+    const double value = uniforms_[next_];
+    next_ += static_cast<std::size_t>(wanted);
+    return value;
   }
 
   // Ahrens and Dieter's (1972) algorithm SA: 1.69 uniforms a value on average.
@@ -86,5 +94,43 @@ class Stream {
   alignas(64) double uniforms_[random::kBatch];
   alignas(64) double normals_[random::kBatch];
 };
+
+// What one round of a rejection method gives.
+struct Attempt {
+  double value;
+  bool accepted;
+};
+
+// For a rejection method whose rounds take their inputs whatever the outcome. `inputs()` draws
+// them, and `attempt` judges them. Many rounds overlap, since no branch waits for a verdict.
+template <class Inputs, class Judge>
+void fill_by_rejection(Stream& stream, std::span<double> out, const Inputs& inputs,
+                       const Judge& attempt) {
+  constexpr std::size_t kRounds = 128;
+  std::array<decltype(inputs()), kRounds> drawn;
+  while (!out.empty()) {
+    const std::size_t rounds = std::min(out.size(), kRounds);
+    for (std::size_t i = 0; i < rounds; ++i) {
+      stream.expect(out.size() - i);
+      drawn[i] = inputs();
+    }
+    std::size_t kept = 0;
+    for (const auto& round : std::span(drawn).first(rounds)) {
+      const Attempt outcome = std::apply(attempt, round);
+      out[kept] = outcome.value;
+      kept += static_cast<std::size_t>(outcome.accepted);
+    }
+    out = out.subspan(kept);
+  }
+}
+
+// The same for a single draw.
+template <class Inputs, class Judge>
+double draw_by_rejection(const Inputs& inputs, const Judge& attempt) {
+  while (true) {
+    if (const Attempt outcome = std::apply(attempt, inputs()); outcome.accepted)
+      return outcome.value;
+  }
+}
 
 }  // namespace randcore::r_random

@@ -1,6 +1,7 @@
 #include "r_random/tables.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 #include <numeric>
@@ -55,43 +56,107 @@ class BinomialCache {
 };
 
 // A hypergeometric cell: `row` of the `total` items that are left lie in its row, and `column` in
-// its column. It is found by inversion outwards from the mean, a step up and a step down in turn.
-std::int64_t draw_cell(Stream& stream, const std::vector<double>& log_factorial, std::int64_t row,
-                       std::int64_t column, std::int64_t total) {
-  const auto real = [](std::int64_t count) { return static_cast<double>(count); };
-  const std::int64_t neither = total - row - column;
-  const auto mean =
-      static_cast<std::int64_t>(std::floor(real(row) * (real(column) / real(total)) + 0.5));
-  const double at_mean = std::exp(
-      log_factorial[row] + log_factorial[total - row] + log_factorial[total - column] +
-      log_factorial[column] - log_factorial[total] - log_factorial[mean] -
-      log_factorial[column - mean] - log_factorial[row - mean] - log_factorial[neither + mean]);
-  double target = stream.uniform();
-  while (at_mean < target) {
-    double sum = at_mean;
-    double above = at_mean;
-    double below = at_mean;
-    std::int64_t high = mean;
-    std::int64_t low = mean;
-    for (bool moved = true; moved;) {
+// its column.
+struct Cell {
+  std::int64_t row;
+  std::int64_t column;
+  std::int64_t total;
+  bool operator==(const Cell&) const = default;
+};
+
+// Draws cells by inversion outwards from the mean, a step up and a step down in turn.
+class CellSampler {
+ public:
+  CellSampler(std::int64_t total, std::size_t tables) : log_factorial_(total + 1) {
+    jobs::Pacer pacer(64);
+    for (std::int64_t k = 2; k <= total; ++k) {
+      log_factorial_[k] = log_factorial_[k - 1] + std::log(static_cast<double>(k));
+      pacer.passed(1);
+    }
+    // Small tables meet the same cells again and again.
+    if (tables >= 8 * kManyDraws && total <= 256) openings_.resize(std::size_t{1} << kHashBits);
+  }
+
+  std::int64_t draw(Stream& stream, const Cell& cell) {
+    double target = stream.uniform();
+    if (!openings_.empty()) {
+      const Opening& opening = opening_of(cell);
+      std::size_t below = 0;
+      for (const double sum : opening.sums) below += static_cast<std::size_t>(sum < target);
+      if (below < kOpening) return opening.values[below];
+    }
+    while (true) {
+      std::int64_t found = 0;
+      const double sum = walk(cell, [&](std::int64_t value, double running) {
+        found = value;
+        return running >= target;
+      });
+      if (sum >= target) return found;
+      target = sum * stream.uniform();  // Rounding left the masses short of the uniform.
+    }
+  }
+
+ private:
+  static constexpr std::size_t kOpening = 8;
+  static constexpr int kHashBits = 14;
+
+  // The first steps of a cell's walk.
+  struct Opening {
+    Cell cell{};
+    std::array<std::uint16_t, kOpening> values{};
+    std::array<double, kOpening> sums{};
+  };
+
+  const Opening& opening_of(const Cell& cell) {
+    const auto key = static_cast<std::uint64_t>(cell.row << 20 | cell.column << 10 | cell.total);
+    Opening& opening = openings_[key * 0x9e3779b97f4a7c15 >> (64 - kHashBits)];
+    if (opening.cell == cell) return opening;
+    opening.cell = cell;
+    std::size_t count = 0;
+    const double last = walk(cell, [&](std::int64_t value, double sum) {
+      opening.values[count] = static_cast<std::uint16_t>(value);
+      opening.sums[count] = sum;
+      return ++count == kOpening;
+    });
+    std::ranges::fill(std::span(opening.sums).subspan(count), last);
+    return opening;
+  }
+
+  // Calls stop(value, running sum of the masses) until it is true, and returns the last sum.
+  template <class Stop>
+  double walk(const Cell& cell, const Stop& stop) const {
+    const auto real = [](std::int64_t count) { return static_cast<double>(count); };
+    const auto [row, column, total] = cell;
+    const std::int64_t neither = total - row - column;
+    const double rounded = real(row) * (real(column) / real(total)) + 0.5;
+    auto high = static_cast<std::int64_t>(rounded);
+    std::int64_t low = high;
+    const auto& f = log_factorial_;
+    double sum = std::exp(f[row] + f[total - row] + f[total - column] + f[column] - f[total] -
+                          f[low] - f[column - low] - f[row - low] - f[neither + low]);
+    double above = sum;
+    double below = sum;
+    for (bool going = !stop(low, sum); going;) {
       const double up = real(column - high) * real(row - high);
       if (up > 0) {
         ++high;
         sum += above *= up / (real(high) * real(neither + high));
-        if (sum >= target) return high;
+        if (stop(high, sum)) break;
       }
       const double down = real(low) * real(neither + low);
       if (down > 0) {
         --low;
         sum += below *= down / (real(column - low) * real(row - low));
-        if (sum >= target) return low;
+        if (stop(low, sum)) break;
       }
-      moved = up > 0 || down > 0;
+      going = up > 0 || down > 0;
     }
-    target = sum * stream.uniform();  // Rounding left the masses short of the uniform.
+    return sum;
   }
-  return mean;
-}
+
+  std::vector<double> log_factorial_;
+  std::vector<Opening> openings_;
+};
 
 }  // namespace
 
@@ -121,13 +186,9 @@ void contingency_tables(random::Engine& engine, std::span<const std::int64_t> ro
                         std::span<const std::int64_t> columns, std::span<std::int64_t> out) {
   const std::int64_t total = std::accumulate(rows.begin(), rows.end(), std::int64_t{0});
   jobs::Pacer pacer(64);
-  std::vector<double> log_factorial(total + 1);
-  for (std::int64_t k = 2; k <= total; ++k) {
-    log_factorial[k] = log_factorial[k - 1] + std::log(static_cast<double>(k));
-    pacer.passed(1);
-  }
   Stream stream(engine);
   std::size_t draws = out.size() / (rows.size() * columns.size());
+  CellSampler sampler(total, draws);
   random::in_parts(out, rows.size() * columns.size(), [&](std::span<std::int64_t> table) {
     stream.expect(draws--);
     // The last row holds what each column has left, and so ends up right.
@@ -141,8 +202,7 @@ void contingency_tables(random::Engine& engine, std::span<const std::int64_t> ro
       in_later_rows -= in_row;
       for (std::size_t j = 0; j < cells.size(); ++j) {
         const bool forced = j + 1 == cells.size() || in_block == 0;
-        cells[j] =
-            forced ? in_row : draw_cell(stream, log_factorial, in_row, unplaced[j], in_block);
+        cells[j] = forced ? in_row : sampler.draw(stream, {in_row, unplaced[j], in_block});
         in_block -= unplaced[j];
         in_row -= cells[j];
         unplaced[j] -= cells[j];

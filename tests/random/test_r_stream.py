@@ -136,3 +136,90 @@ def test_bad_input_is_named_and_draws_nothing(call, message):
 def test_sample_refuses_what_would_pass_for_a_single_item(x):
     with pytest.raises(TypeError, match="must be a number, a list or an array"):
         rc.RStream(1).sample(x)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("rgamma(2, -1)", "shape is -1"),
+        ("rgamma(2, 1, rate=2, scale=0.5)", "not both"),
+        ("rbinom(2, 2.5, 0.5)", "size is 2.5, but size must be a whole number"),
+        ("rbinom(2, 3, c(0.5, 1.5))", r"prob\[1\] is 1.5"),
+        ("rpois(2, c(1, float('nan')))", r"lambda_\[1\] is nan"),
+        ("rpois(2, c())", "must be a number or a row"),
+        ("rgeom(2, 0)", "prob must be above 0"),
+        ("rnbinom(2, 3)", "give prob or mu"),
+        ("rhyper(6, c(3, 1), 2, c(1, 1, 5))", r"k\[5\] is 5.0, but k must be at most m \+ n"),
+        ("rt(2, 0)", "df must be positive"),
+        ("rt(2, 3, ncp=Inf)", "ncp must be finite"),
+        ("rbeta(2, 1, 1, ncp=-1)", "ncp is -1"),
+        ("rmultinom(1, 3, c(0, 0))", "all zero"),
+        ("r2dtable(1, c(1, 2), c(2, 2))", "r sums to 3, but must sum to 4"),
+        ("r2dtable(1, c(3), c(2, 1))", "two or more sums"),
+        ("next_stream()", "L'Ecuyer-CMRG"),
+    ],
+)
+def test_bad_parameters_are_named_and_draw_nothing(call, message):
+    test_bad_input_is_named_and_draws_nothing(call, message)
+
+
+def test_a_count_that_overflows_is_refused():
+    with pytest.raises(ValueError, match="overflows 64 bits"):
+        rc.RStream(1).rgeom(5, 1e-300)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "rgamma(n, 0.4)",
+        "rbeta(n, 0.5, 3)",
+        "rbinom(n, 10, 0.3)",
+        "rbinom(n, 900, 0.7)",
+        "rpois(n, 3)",
+        "rhyper(n, 50, 70, 40)",
+        "rcauchy(n)",
+        "rweibull(n, 2)",
+        "rnorm(n, 3, 2)",
+        "r2dtable(n, c(9, 8, 7), c(12, 12))",
+    ],
+)
+def test_one_draw_at_a_time_equals_many_at_once(call):
+    many = run_as_python(call.replace("(n", "(2100"), rc.RStream(3))
+    stream, single = rc.RStream(3), call.replace("(n", "(1")
+    assert np.array_equal(
+        many, np.concatenate([run_as_python(single, stream) for _ in range(2100)])
+    )
+
+
+@pytest.mark.parametrize("kind", ["Mersenne-Twister", "L'Ecuyer-CMRG"])
+@pytest.mark.parametrize("sample_kind", ["Rejection", "Rounding"])
+def test_a_saved_stream_keeps_its_kinds_and_its_place(kind, sample_kind):
+    stream = rc.RStream(9, kind=kind, sample_kind=sample_kind)
+    stream.rgamma(5, 2)
+    copies = rc.RStream.from_random_seed(stream.random_seed()), pickle.loads(pickle.dumps(stream))
+    expected = stream.sample(50).tolist()
+    assert [each.sample(50).tolist() for each in copies] == [expected, expected]
+
+
+def test_na_in_a_random_seed_is_the_word_that_r_prints_so():
+    stream = rc.RStream.from_random_seed([10407, np.nan, 2, 3, 4, 5, -300_000])
+    assert stream.bit_generator.state["state"]["words"] == [2**31, 2, 3, 4, 5, 2**32 - 300_000]
+
+
+@pytest.mark.parametrize(
+    "integers",
+    [[], [10403, 1, 2], [10207, 1, 2, 3, 4, 5, 6], [10407, 0, 0, 0, 1, 2, 3], [10407, *[-1] * 6]],
+)
+def test_a_random_seed_that_cannot_be_followed_is_refused(integers):
+    with pytest.raises(ValueError, match=r"Random\.seed|words"):
+        rc.RStream.from_random_seed(integers)
+
+
+@pytest.mark.parametrize("kind", ["Mersenne-Twister", "L'Ecuyer-CMRG"])
+def test_a_stream_serves_as_rng_and_moves_on(kind):
+    def interval(stream):
+        return rc.bootstrap(np.arange(20.0) ** 2, rng=stream).interval
+
+    stream = rc.RStream(1, kind=kind)
+    assert interval(stream) == interval(rc.RStream(1, kind=kind)) != interval(stream)
+    assert rc.check_randomness(rc.default_rng(stream).integers(2**32, size=10**5) / 2**32).passed
