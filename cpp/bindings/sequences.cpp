@@ -24,14 +24,28 @@ sequences::ByteTable byte_table(const Array<std::uint8_t>& table) {
   return view(table).first<256>();
 }
 
-// Gathers a file's records as columns of Python strings.
+// Gathers a file's records as columns of Python strings, and hands on those that are complete.
 class FastaColumns : public sequences::FastaSink {
  public:
+  // Returns the names, descriptions, sequences and sightings of the records that `text` completes.
+  // Empty text ends the file.
+  py::object feed(std::string_view text) {
+    if (text.empty()) {
+      parser_.finish();
+      end_record();
+    } else {
+      parser_.feed(text);
+    }
+    if (names_.empty()) return py::none();
+    return py::make_tuple(
+        std::exchange(names_, py::list()), std::exchange(descriptions_, py::list()),
+        std::exchange(sequences_, py::list()), std::exchange(sightings_, py::list()));
+  }
+
   void header(std::string_view name, std::string_view description) override {
     end_record();
-    const py::str text(description);
-    descriptions_.append(text);
-    names_.append(name.size() == description.size() ? text : py::str(name));
+    description_ = py::str(description);
+    name_ = name.size() == description.size() ? description_ : py::str(name);
     sequence_ = py::str();
   }
 
@@ -45,36 +59,26 @@ class FastaColumns : public sequences::FastaSink {
   }
 
   void first_sighting(char letter, std::int64_t line) override {
-    sightings_.append(py::make_tuple(names_.size() - 1, letter, line));
-  }
-
-  py::tuple finish() {
-    end_record();
-    return py::make_tuple(names_, descriptions_, sequences_, sightings_);
+    unusual_.emplace_back(letter, line);
   }
 
  private:
   void end_record() {
-    if (sequence_) sequences_.append(sequence_);
+    if (!sequence_) return;
+    for (const auto& [letter, line] : unusual_) {
+      sightings_.append(py::make_tuple(names_.size(), letter, line));
+    }
+    unusual_.clear();
+    names_.append(name_);
+    descriptions_.append(description_);
+    sequences_.append(std::exchange(sequence_, py::object()));
   }
 
+  sequences::FastaParser parser_{*this};
   py::list names_, descriptions_, sequences_, sightings_;
-  py::object sequence_;
+  py::object name_, description_, sequence_;
+  std::vector<std::pair<char, std::int64_t>> unusual_;
 };
-
-py::tuple parse_fasta(const py::iterable& chunks) {
-  FastaColumns columns;
-  sequences::FastaParser parser(columns);
-  for (const auto chunk : chunks) {
-    // A cast to string_view would keep every chunk alive until this call returns.
-    py::ssize_t size = 0;
-    const char* const text = PyUnicode_AsUTF8AndSize(chunk.ptr(), &size);
-    if (text == nullptr) throw py::error_already_set();
-    parser.feed({text, static_cast<std::size_t>(size)});
-  }
-  parser.finish();
-  return columns.finish();
-}
 
 std::string format_rows(const py::list& columns, int digits) {
   std::vector<sequences::Column> views;
@@ -84,7 +88,10 @@ std::string format_rows(const py::list& columns, int digits) {
     } else if (py::isinstance<Array<double>>(column)) {
       views.emplace_back(view(column.cast<Array<double>>()));
     } else {
-      views.emplace_back(column.cast<Texts>());
+      const auto pair = column.cast<py::tuple>();
+      if (!py::isinstance<Array<std::int64_t>>(pair[0])) throw py::type_error("codes are int64");
+      views.emplace_back(
+          sequences::Words{view(pair[0].cast<Array<std::int64_t>>()), pair[1].cast<Texts>()});
     }
   }
   return sequences::format_rows(views, digits);
@@ -94,9 +101,9 @@ std::string format_rows(const py::list& columns, int digits) {
 
 void register_sequences(py::module_ module) {
   module.attr("STRAY") = sequences::kStray;
-  module.def("parse_fasta", &parse_fasta);
-  module.def("parse_track", [](std::string_view text, bool intervals) {
-    const auto lines = sequences::parse_track(text, intervals);
+  py::class_<FastaColumns>(module, "FastaParser").def(py::init()).def("feed", &FastaColumns::feed);
+  module.def("parse_track", [](std::string_view text, char separator, std::string_view roles) {
+    const auto lines = sequences::parse_track(text, separator, roles);
     return py::make_tuple(to_array(lines.cells), lines.names, lines.others);
   });
   module.def("format_rows", &format_rows);

@@ -2,11 +2,14 @@
 
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <cstddef>
 #include <stdexcept>
 
 namespace randcore::sequences {
 namespace {
+
+constexpr double kLargestExact = 0x1p53;
 
 template <class... Arguments>
 void append_number(std::string& text, Arguments... arguments) {
@@ -20,7 +23,11 @@ void append(std::string& text, std::string_view word, int /*digits*/) { text += 
 void append(std::string& text, std::int64_t value, int /*digits*/) { append_number(text, value); }
 
 void append(std::string& text, double value, int digits) {
-  append_number(text, value, std::chars_format::general, digits);
+  if (std::abs(value) <= kLargestExact && value == std::trunc(value)) {
+    append_number(text, static_cast<std::int64_t>(value));
+  } else {
+    append_number(text, value, std::chars_format::general, digits);
+  }
 }
 
 std::size_t length(const Column& column) {

@@ -1,35 +1,29 @@
 #include "sequences/tracks.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <cstdlib>
 #include <limits>
-#include <span>
 #include <string>
+#include <unordered_map>
 
 namespace randcore::sequences {
 namespace {
 
-constexpr std::uint64_t kLastPosition = std::uint64_t{1} << 53;
+// Up to here a decimal's digits and its power of ten are both exact doubles, so that one division
+// rounds it correctly (Clinger 1990).
+constexpr std::ptrdiff_t kExactDigits = 15;
+constexpr std::array<double, kExactDigits + 1> kPowersOfTen = {
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
-bool is_in_name(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
-         c == '.' || c == ':' || c == '|' || c == '-';
-}
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-std::string_view without_indent(std::string_view text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  return text;
-}
+bool is_in_name(char c) { return c > '#' && c <= '~' && c != ',' && c != ';'; }
 
-std::string_view trimmed(std::string_view line) {
-  while (line.ends_with(' ') || line.ends_with('\t') || line.ends_with('\r')) line.remove_suffix(1);
-  return without_indent(line);
-}
-
-bool read_value(std::string_view text, double& value) {
+bool read_any_number(std::string_view text, double& value) {
   if (text == "NA") {
     value = std::numeric_limits<double>::quiet_NaN();
     return true;
@@ -48,58 +42,139 @@ bool read_value(std::string_view text, double& value) {
 #endif
 }
 
-// Takes a name, which R puts in quotes, from the front of `text`. It is empty if there is none.
-std::string_view take_name(std::string_view& text) {
-  const std::size_t quotes = text.starts_with('"') ? 1 : 0;
-  text.remove_prefix(quotes);
-  const std::string_view name(text.begin(), std::ranges::find_if_not(text, is_in_name));
-  text.remove_prefix(name.size());
-  if (quotes == 1 && !text.starts_with('"')) return {};
-  text.remove_prefix(quotes);
-  return name;
-}
+// Walks along the cells of a line. The "\n" at the line's end stops every loop.
+class LineReader {
+ public:
+  LineReader(char separator, std::string_view roles, std::vector<std::string_view>& names)
+      : separator_(separator), roles_(roles), names_(names) {}
 
-// Takes a position and the separator after it from the front of `text`.
-bool take_position(std::string_view& text, char separator, double& position) {
-  std::uint64_t whole = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), whole);
-  text.remove_prefix(end - text.data());
-  if (error != std::errc() || whole > kLastPosition || !text.starts_with(separator)) return false;
-  text = without_indent(text.substr(1));
-  position = static_cast<double>(whole);
-  return true;
-}
+  const char* place() const { return at_; }
 
-bool read_interval(std::string_view line, std::span<double> cells,
-                   std::vector<std::string_view>& names) {
-  const std::string_view name = take_name(line);
-  if (name.empty() || line.empty()) return false;
-  const char separator = line[0];
-  line = without_indent(line.substr(1));
-  const bool plain = (separator == '\t' || separator == ' ' || separator == ',') &&
-                     take_position(line, separator, cells[1]) &&
-                     take_position(line, separator, cells[2]) && cells[1] < cells[2] &&
-                     read_value(line, cells[3]);
-  if (!plain) return false;
-  if (names.empty() || names.back() != name) names.push_back(name);
-  cells[0] = static_cast<double>(names.size() - 1);
-  return true;
-}
+  // Fills `cells` from the line that starts at `line`, and tells whether it is plain.
+  bool read(const char* line, double* cells) {
+    at_ = line;
+    if (*at_ == '#') return false;
+    for (std::size_t column = 0; column < roles_.size(); ++column) {
+      if (column > 0 && !take_separator()) return false;
+      skip_spaces();
+      const bool quoted = *at_ == '"';
+      if (quoted) ++at_;
+      const auto role = static_cast<Role>(roles_[column]);
+      if (role == Role::kSkipped) {
+        if (!skip_cell(quoted)) return false;
+      } else if (!take_cell(role, *cells++)) {
+        return false;
+      }
+      if (quoted && *at_ != '"') return false;
+      if (quoted) ++at_;
+    }
+    while (*at_ == separator_ || *at_ == ' ' || *at_ == '\r') ++at_;
+    return *at_ == '\n';
+  }
+
+ private:
+  void skip_spaces() {
+    while (*at_ == ' ') ++at_;
+  }
+
+  bool take_separator() {
+    if (*at_ != separator_) skip_spaces();
+    if (*at_ != separator_) return false;
+    ++at_;
+    return true;
+  }
+
+  bool skip_cell(bool quoted) {
+    const char stop = quoted ? '"' : separator_;
+    const char* const first = at_;
+    while (*at_ != stop && *at_ != '\n') ++at_;
+    return separator_ != ' ' || quoted || at_ > first;
+  }
+
+  bool take_cell(Role role, double& cell) {
+    if (role == Role::kName) return take_name(cell);
+    if (role == Role::kValue) return take_value(cell);
+    std::uint64_t whole = 0;
+    const std::ptrdiff_t digits = take_digits(whole);
+    cell = static_cast<double>(static_cast<std::int64_t>(whole));
+    return digits > 0 && digits <= kExactDigits;
+  }
+
+  std::ptrdiff_t take_digits(std::uint64_t& whole) {
+    const char* const first = at_;
+    const char* next = at_;
+    for (; is_digit(*next); ++next) whole = whole * 10 + static_cast<std::uint64_t>(*next - '0');
+    at_ = next;
+    return next - first;
+  }
+
+  std::string_view take_word(const char* first) {
+    const char* next = at_;
+    while (is_in_name(*next)) ++next;
+    at_ = next;
+    return {first, next};
+  }
+
+  bool take_value(double& cell) {
+    const char* const first = at_;
+    const auto negative = static_cast<int>(*at_ == '-');
+    at_ += negative;
+    std::uint64_t whole = 0;
+    std::ptrdiff_t digits = take_digits(whole);
+    std::ptrdiff_t decimals = 0;
+    if (*at_ == '.') {
+      ++at_;
+      decimals = take_digits(whole);
+      digits += decimals;
+    }
+    if (digits == 0 || digits > kExactDigits || is_in_name(*at_)) {
+      return read_any_number(take_word(first), cell);
+    }
+    cell = static_cast<double>(static_cast<std::int64_t>(whole)) / kPowersOfTen[decimals] *
+           (1 - 2 * negative);
+    return true;
+  }
+
+  bool take_name(double& cell) {
+    const std::string_view name = take_word(at_);
+    if (name.empty()) return false;
+    if (name != last_name_) {
+      const auto [entry, is_new] = numbers_.try_emplace(name, names_.size());
+      if (is_new) names_.push_back(name);
+      last_name_ = name;
+      last_number_ = static_cast<double>(entry->second);
+    }
+    cell = last_number_;
+    return true;
+  }
+
+  char separator_;
+  std::string_view roles_;
+  std::vector<std::string_view>& names_;
+  std::unordered_map<std::string_view, std::size_t> numbers_;
+  std::string_view last_name_;
+  double last_number_ = 0;
+  const char* at_ = nullptr;
+};
 
 }  // namespace
 
-TrackLines parse_track(std::string_view text, bool intervals) {
-  const std::size_t width = intervals ? 4 : 1;
-  const auto count = std::ranges::count(text, '\n');
+TrackLines parse_track(std::string_view text, char separator, std::string_view roles) {
+  const auto skipped = std::ranges::count(roles, static_cast<char>(Role::kSkipped));
+  const std::size_t width = roles.size() - static_cast<std::size_t>(skipped);
+  const auto count = static_cast<std::size_t>(std::ranges::count(text, '\n'));
   TrackLines lines;
   lines.cells.resize(count * width);
-  for (std::int64_t index = 0; index < count; ++index) {
-    const std::size_t end = text.find('\n');
-    const std::string_view line = trimmed(text.substr(0, end));
-    text.remove_prefix(end + 1);
-    const auto cells = std::span(lines.cells).subspan(index * width, width);
-    if (!(intervals ? read_interval(line, cells, lines.names) : read_value(line, cells[0]))) {
-      lines.others.push_back(index);
+  LineReader reader(separator, roles, lines.names);
+  const char* line = text.data();
+  for (std::size_t index = 0; index < count; ++index) {
+    double* const cells = lines.cells.data() + index * width;
+    if (reader.read(line, cells)) {
+      line = reader.place() + 1;
+    } else {
+      std::fill_n(cells, width, 0.0);
+      lines.others.push_back(static_cast<std::int64_t>(index));
+      line = text.data() + text.find('\n', static_cast<std::size_t>(line - text.data())) + 1;
     }
   }
   return lines;

@@ -1,15 +1,17 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 STRAY: int
 
-def parse_fasta(
-    chunks: Iterable[str], /
-) -> tuple[list[str], list[str], list[str], list[tuple[int, str, int]]]: ...
+class FastaParser:
+    def feed(
+        self, text: str, /
+    ) -> tuple[list[str], list[str], list[str], list[tuple[int, str, int]]] | None: ...
+
 def parse_track(
-    text: bytes, intervals: bool, /
+    text: str, separator: str, roles: str, /
 ) -> tuple[NDArray[np.float64], list[str], list[int]]: ...
 def count_bytes(texts: Sequence[str], /) -> NDArray[np.int64]: ...
 def translate(
@@ -17,5 +19,5 @@ def translate(
 ) -> tuple[NDArray[np.uint8], int]: ...
 def sum_by_text(texts: Sequence[str], table: NDArray[np.uint8], /) -> NDArray[np.int64]: ...
 def format_rows(
-    columns: list[NDArray[np.int64] | NDArray[np.float64] | list[str]], digits: int, /
+    columns: list[NDArray[np.int64] | NDArray[np.float64] | tuple[NDArray[np.int64], list[str]]], digits: int, /
 ) -> str: ...

@@ -9,9 +9,12 @@ import argparse
 import importlib
 import io
 import os
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import randcore
@@ -21,11 +24,14 @@ COMMANDS = {
     "segment": "find where the composition of a sequence, or the level of a track, changes",
     "motifs": "discover motifs that a set of sequences share",
     "scan": "find every match to known motifs",
+    "enrich": "rank known motifs by their enrichment in a set of sequences",
+    "compare": "name motifs by their matches in a database",
 }
 
 # A shell reports death by a signal as 128 plus its number.
-_INTERRUPTED = 130
-_BROKEN_PIPE = 141
+_SIGNALLED = 128
+_INTERRUPTED = _SIGNALLED + 2
+_BROKEN_PIPE = _SIGNALLED + 13
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -35,23 +41,43 @@ def main(argv: Sequence[str] | None = None) -> int:
     if sys.stderr is None:  # print(file=None) would mix the messages into the results.
         sys.stderr = io.StringIO()
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _unwinding_on_termination():
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
             _run(list(sys.argv[1:] if argv is None else argv))
-        if sys.stdout is not None:
-            sys.stdout.flush()
     except KeyboardInterrupt:
         _say("interrupted")
         return _INTERRUPTED
-    except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. Python would flush again at exit, and fail.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        _abandon_standard_output()
         return _BROKEN_PIPE
     except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
         _say(f"error: {_describe(error)}")
+        if getattr(error, "filename", None) == "standard output":
+            _abandon_standard_output()
         return 1
     return 0
+
+
+def _abandon_standard_output() -> None:
+    """Keep Python from flushing it again at exit, and failing again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@contextmanager
+def _unwinding_on_termination() -> Iterator[None]:
+    """Turn SIGTERM and SIGHUP into an exit, on the way to which temporary files are removed."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    if threading.current_thread() is not threading.main_thread():
+        numbers = []
+    for number in numbers:
+        signal.signal(number, lambda number, _: sys.exit(_SIGNALLED + number))
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _run(argv: list[str]) -> None:
@@ -69,6 +95,9 @@ def _run(argv: list[str]) -> None:
         commands.choices.get(argv[0], parser).error(f"unrecognized arguments: {' '.join(unknown)}")
     check_outputs(arguments)
     command.run(arguments)
+    if sys.stdout is not None:
+        with randcore.sequences.open_output("-"):
+            pass  # Leaving the block flushes it, and names it if that fails.
 
 
 class _Parser(argparse.ArgumentParser):

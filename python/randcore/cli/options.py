@@ -2,11 +2,16 @@
 
 import argparse
 import os
+import re
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from randcore.sequences import Record
 
 DEFAULT_SEED = 1
 PLOT_FORMATS = ("png", "pdf", "svg", "eps", "jpg", "jpeg", "tif", "tiff")
+_REGION_FILE = re.compile(r"\.(bed|narrowpeak|broadpeak)(\.\w{2,3})?$", re.IGNORECASE)
 
 
 def at_least(low: int) -> Callable[[str], int]:
@@ -48,6 +53,15 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "type": at_least(1),
         "help": "number of threads, which never changes the result (default: every core)",
     },
+    "genome": {
+        "metavar": "FASTA",
+        "help": "read the input as BED or narrowPeak, and cut its regions from this genome",
+    },
+    "region_width": {
+        "metavar": "N",
+        "type": at_least(1),
+        "help": "with --genome, cut N bases around each summit or centre (default: whole regions)",
+    },
     "alphabet": {"help": "dna, protein or the letters (default: inferred)"},
     "mask_lowercase": {
         "action": "store_true",
@@ -59,13 +73,28 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 def add_options(parser: argparse.ArgumentParser, *names: str) -> None:
     """Add shared options, by the names that they have among the parsed arguments.
 
-    They are `output` (-o; "-" by default), `plot`, `seed`, `workers`, `alphabet` and
-    `mask_lowercase`. Write `arguments.output` through `randcore.sequences.open_output` or a
-    writer that uses it, and `arguments.plot` through `save_plot`.
+    They are `output` (-o; "-" by default), `plot`, `seed`, `workers`, `alphabet`, `mask_lowercase`
+    and `genome`, which brings `region_width` and is used by `read_sequences`. Write
+    `arguments.output` through `randcore.sequences.open_output` or a writer that uses it, and then
+    `arguments.plot` through `save_plot`.
     """
-    for name in names:
+    for name in (*names, "region_width") if "genome" in names else names:
         flags = ["-o", "--output"] if name == "output" else ["--" + name.replace("_", "-")]
         parser.add_argument(*flags, **_OPTIONS[name])
+
+
+def read_sequences(path: str, arguments: argparse.Namespace) -> "list[Record]":
+    """Read a FASTA file, or with --genome the regions of a BED or narrowPeak file."""
+    from randcore import sequences
+
+    if arguments.genome is not None:
+        with sequences.rereadable(path) as file:
+            if sequences.is_fasta(file):  # A control may be FASTA beside peaks.
+                return sequences.read_fasta(file)
+            return sequences.read_regions(file, arguments.genome, arguments.region_width)
+    if _REGION_FILE.search(path):
+        raise ValueError(f"{path} holds regions, not sequences; name their genome with --genome")
+    return sequences.read_fasta(path)
 
 
 def save_plot(path: str) -> None:
@@ -82,27 +111,44 @@ def save_plot(path: str) -> None:
 def check_outputs(arguments: argparse.Namespace) -> None:
     """Refuse, before the work and not after it, outputs that would fail or destroy an input."""
     given = dict(vars(arguments))
-    output, plot = given.pop("output", None), given.pop("plot", None)
+    if given.get("region_width") and given.get("genome") is None:
+        raise ValueError("--region-width needs --genome")
+    outputs = {name: given.pop(name, None) for name in ("output", "plot", "report")}
     values = [v for value in given.values() for v in (value if type(value) is list else [value])]
     names = ["/dev/stdin" if value == "-" else value for value in values if isinstance(value, str)]
     inputs = list(filter(os.path.isfile, names))
-    for path in {output, plot} - {None, "-"}:
+    taken: dict[str, str] = {}
+    for option, path in outputs.items():
+        if path is None or path == "-":
+            continue
         if not path:
-            raise ValueError("--output is empty, but must be a file name")
-        if os.path.isdir(path):
-            raise ValueError(f"cannot write {path}: it is a folder")
-        if not os.path.isdir(folder := os.path.dirname(path) or "."):
-            raise ValueError(f"cannot write {path}: there is no folder {folder}")
-        if os.path.isfile(path) and any(os.path.samefile(path, other) for other in inputs):
-            raise ValueError(f"cannot write {path}: it is also an input")
-    if plot is not None:
-        if output is not None and os.path.realpath(plot) == os.path.realpath(output):
-            raise ValueError(f"--output and --plot are both {plot}")
+            raise ValueError(f"--{option} is empty, but must be a file name")
+        if problem := _obstacle(path, inputs):
+            raise ValueError(f"cannot write {path}: {problem}")
+        if (other := taken.setdefault(os.path.realpath(path), option)) != option:
+            raise ValueError(f"--{other} and --{option} are both {path}")
+    if outputs["plot"] is not None:
         try:
             import matplotlib
         except ImportError:
             raise ImportError("--plot needs matplotlib: pip install matplotlib") from None
         matplotlib.use("Agg")  # No window is wanted, and a server has no display.
+
+
+def _obstacle(path: str, inputs: list[str]) -> str | None:
+    from randcore.sequences import check_writable
+
+    if os.path.isdir(path):
+        return "it is a folder"
+    if not os.path.isdir(folder := os.path.dirname(path) or "."):
+        return f"there is no folder {folder}"
+    if os.path.isfile(path) and any(os.path.samefile(path, other) for other in inputs):
+        return "it is also an input"
+    try:
+        check_writable(path)
+    except OSError as error:
+        return error.strerror
+    return None
 
 
 def _suffix(path: str) -> str:

@@ -113,6 +113,11 @@ def infer_alphabet(texts: str | Sequence[str]) -> Alphabet:
         by_byte = _core.sequences.count_bytes([texts] if isinstance(texts, str) else texts)
     except TypeError:
         raise TypeError(f"texts is {texts!r:.60}, but must be a str or a list of them") from None
+    return alphabet_of_counts(by_byte)
+
+
+def alphabet_of_counts(by_byte: NDArray[np.int64]) -> Alphabet:
+    """Apply the rule of `infer_alphabet` to the number of times that each byte occurs."""
     counts: dict[str, int] = {}
     for byte in by_byte[:128].nonzero()[0].tolist():
         symbol = chr(byte).upper()

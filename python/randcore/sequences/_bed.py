@@ -1,5 +1,6 @@
 """Writing segments, motif sites and hits for a genome browser."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,10 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _checks
-from randcore.sequences._files import File, open_output
+from randcore.sequences._columns import find_headings
+from randcore.sequences._files import File
+from randcore.sequences._output import open_output
+from randcore.sequences._placing import place_on_genome
 from randcore.sequences._records import SequencesLike
-from randcore.sequences._regions import place_on_genome
-from randcore.sequences._tables import Columns, as_columns, write_rows
+from randcore.sequences._tables import (
+    Columns,
+    Words,
+    as_columns,
+    as_words,
+    is_numeric,
+    spelled,
+    write_rows,
+)
 
 _ESTIMATES = ("gc", "mean", "rate", "p")
 
@@ -30,8 +41,9 @@ def write_bed(
     Parameters
     ----------
     table : structured array or DataFrame
-        With the fields `sequence`, `start` and `end`, and optionally `motif`, `strand`, `score`,
-        `p_value`, `state` and an estimate: `gc`, `mean`, `rate` or `p`.
+        With the fields `sequence` (or `chrom`, `chr`, `seqnames`), `start` and `end`, and
+        optionally `motif`, `strand`, `score`, `p_value`, `state`, `call` and an estimate: `gc`,
+        `mean`, `rate` or `p`.
     path : str, path or open file
         "-" is standard output. An existing file is replaced only by a complete new one.
     to_genome : bool or sequences
@@ -39,8 +51,8 @@ def write_bed(
         as bedtools writes them, counting from 0. Better, pass the sequences: their lengths also
         reveal names that count from 1, as samtools writes them.
     name : str or list of str, optional
-        The fields for the name column. The default is `motif`, or else `state` and the estimate,
-        as in "state=1,gc=0.571".
+        The fields for the name column. The default is `motif`, or else `state`, the estimate
+        and `call`, as in "state=1,gc=0.571".
 
     Examples
     --------
@@ -51,7 +63,9 @@ def write_bed(
     """
     columns = _intervals(table, to_genome)
     strand = columns.get("strand", _repeat(".", columns))
-    cells = [*_places(columns), _names(columns, name), _scores(columns), strand]
+    # A quote at the start of a cell makes a CSV parser join lines.
+    names = as_words(_names(columns, name), unwanted='^"')
+    cells = [*_places(columns), names, _scores(columns), strand]
     with open_output(path) as file:
         write_rows(file, cells, digits=6)
 
@@ -60,6 +74,9 @@ def write_bedgraph(
     table: Any, path: File, value: str | None = None, *, to_genome: bool | SequencesLike = False
 ) -> None:
     """Write one number for each row as bedGraph, which a genome browser draws as a graph.
+
+    Rows are sorted as bigWig converters require. Where rows overlap, the first keeps the bases that
+    they share, with a warning.
 
     Parameters
     ----------
@@ -79,36 +96,116 @@ def write_bedgraph(
     columns = _intervals(table, to_genome)
     if value is None:
         value = _first(columns, ("value", *_ESTIMATES, "state", "score"))
-    numeric = [field for field, column in columns.items() if column.dtype.kind in "biuf"]
+    numeric = [field for field, column in columns.items() if is_numeric(column)]
     values = columns[_checks.one_of("value", value, numeric)]
-    kept = np.isfinite(values)
+    kept = np.flatnonzero(np.isfinite(values.astype(float)) & (columns["end"] > columns["start"]))
+    names = as_words(columns["sequence"][kept])
+    ranks = np.argsort(np.argsort(np.array(names.words, object)))[names.codes]
+    order = np.lexsort((columns["start"][kept], ranks))
+    starts, ends = columns["start"][kept[order]], columns["end"][kept[order]]
+    starts = _after_overlaps(ranks[order], starts, ends)
+    order, starts, ends = (column[starts < ends] for column in (order, starts, ends))
+    cells = [Words(names.codes[order], names.words), starts, ends, values[kept[order]]]
     with open_output(path) as file:
         # Without this line a browser reads the file as BED, and the values as names.
         file.write("track type=bedGraph\n")
-        write_rows(file, [column[kept] for column in (*_places(columns), values)], digits=10)
+        write_rows(file, cells, digits=10)
+
+
+def _after_overlaps(ranks: NDArray[Any], starts: NDArray[Any], ends: NDArray[Any]) -> NDArray[Any]:
+    """Move each sorted row's start past the rows before it on its chromosome."""
+    moved = starts.copy()
+    for rank in np.unique(ranks[1:][(ranks[1:] == ranks[:-1]) & (starts[1:] < ends[:-1])]):
+        first, last = ranks.searchsorted([rank, rank + 1])
+        reach = np.maximum.accumulate(ends[first : last - 1])
+        moved[first + 1 : last] = np.maximum(starts[first + 1 : last], reach)
+    if count := np.count_nonzero(moved > starts):
+        warnings.warn(
+            f"a bedGraph has one value for each base, so {count:,} of the rows were cut where they "
+            "overlap an earlier one; BED keeps them whole",
+            stacklevel=3,
+        )
+    return moved
+
+
+def write_seg(
+    table: Any, path: File, sample: str = "sample", *, to_genome: bool | SequencesLike = False
+) -> None:
+    """Write segments as SEG, the copy-number format of DNAcopy, IGV and GISTIC.
+
+    SEG counts from 1 and includes the end, so each start rises by 1. Segments without a value are
+    left out.
+
+    Parameters
+    ----------
+    table : structured array or DataFrame
+        With `sequence`, `start`, `end`, `n` and `mean`. Fields such as `mean_tumour` and
+        `mean_relapse`, from several columns, each become a sample of that name.
+    path, to_genome
+        As for `write_bed`.
+    sample : str
+        The name in the ID column.
+
+    Examples
+    --------
+    >>> fields = [("sequence", "U4"), ("start", int), ("end", int), ("mean", float), ("n", int)]
+    >>> write_seg(np.array([("chr1", 0, 5000, -0.8, 12)], fields), "-", "tumour")
+    ID      chrom  loc.start  loc.end  num.mark  seg.mean
+    tumour  chr1   1          5000     12        -0.8
+    """
+    columns = _intervals(table, to_genome)
+    means = {name[5:]: at for name, at in columns.items() if name.startswith("mean_")}
+    if estimate := _first(columns, _ESTIMATES):
+        means = means or {sample: columns[estimate]}
+    if not means or "n" not in columns:
+        raise ValueError(f"table has the fields {list(columns)}, but SEG needs 'n' and 'mean'")
+    values = np.concatenate([_checks.floats("mean", mean) for mean in means.values()])
+    samples, rows = np.divmod(kept := np.flatnonzero(~np.isnan(values)), len(columns["n"]) or 1)
+    cells = [
+        as_words(np.array(list(means), object)[samples], for_spreadsheet=True),
+        *(at[rows] for at in (columns["sequence"], columns["start"] + 1, columns["end"])),
+        columns["n"][rows],
+        values[kept],
+    ]
+    with open_output(path) as file:
+        file.write("ID\tchrom\tloc.start\tloc.end\tnum.mark\tseg.mean\n")
+        write_rows(file, cells, digits=6)
 
 
 def _intervals(table: Any, to_genome: bool | SequencesLike) -> Columns:
     """Return the table's columns, with checked coordinates and strands."""
     columns = as_columns(table)
-    if "start" not in columns or "end" not in columns:
+    found = find_headings(columns)
+    if found.start is None or found.end is None:
         raise ValueError(f"table has the fields {list(columns)}, but needs 'start' and 'end'")
-    for field in ("start", "end"):
-        columns[field] = _checks.whole(field, columns[field])
+    chromosome = found.chromosome or found.sample or _text_before(columns, found.start)
+    for field, heading in (("start", found.start), ("end", found.end)):
+        columns[field] = _checks.whole(field, columns[heading])
     _checks.require("end", columns["end"], columns["end"] >= columns["start"], "at least start")
-    columns.setdefault("sequence", columns.get("chrom", _repeat("sequence", columns)))
-    if "strand" in columns:
-        columns["strand"] = _strands(columns["strand"])
+    columns.setdefault("sequence", columns.get(chromosome, _repeat("sequence", columns)))
+    if strand := _first(columns, ("strand", "Strand", "STRAND")):
+        columns["strand"] = _strands(columns[strand])
     if to_genome is False or to_genome is None:
         return columns
     return place_on_genome(columns, None if to_genome is True else to_genome)
 
 
+def _text_before(columns: Columns, start: str) -> str:
+    """Return the first field if it stands where BED has the chromosome, whatever its name."""
+    first, second = list(columns)[:2]
+    is_name = (
+        second == start and first not in ("motif", "strand") and not is_numeric(columns[first])
+    )
+    return first if is_name else ""
+
+
 def _strands(column: NDArray[Any]) -> NDArray[np.str_]:
     if column.dtype.kind in "if":
         return np.select([column > 0, column < 0], ["+", "-"], ".")
-    strands = column.astype(str)
-    _checks.require("strand", strands, np.isin(strands, ["+", "-", ".", ""]), "'+', '-' or '.'")
+    strands = np.asarray(column, str)
+    if not ((strands == "+") | (strands == "-")).all():
+        strands = np.where((strands == "*") | (strands == ""), ".", strands)  # GRanges writes "*".
+        _checks.require("strand", strands, np.isin(strands, ["+", "-", "."]), "'+', '-' or '.'")
     return strands
 
 
@@ -126,20 +223,20 @@ def _first(columns: Columns, fields: Sequence[str]) -> str | None:
 
 def _names(columns: Columns, fields: str | Sequence[str] | None) -> NDArray[Any]:
     if fields is None:
-        defaults = ["motif"] if "motif" in columns else ["state", _first(columns, _ESTIMATES)]
+        defaults = ["state", _first(columns, _ESTIMATES), "call"]
+        defaults = ["motif"] if "motif" in columns else defaults
         fields = [field for field in defaults if field in columns]
     fields = [fields] if isinstance(fields, str) or not np.iterable(fields) else fields
     labels = [_label(field, columns[_checks.one_of("name", field, columns)]) for field in fields]
     if len(labels) > 1:
-        return np.array(list(map(",".join, zip(*labels, strict=True))), object)
+        return np.array([",".join(map(str, row)) for row in zip(*labels, strict=True)], object)
     return labels[0] if labels else _repeat(".", columns)
 
 
 def _label(field: str, column: NDArray[Any]) -> NDArray[Any]:
-    if column.dtype.kind not in "biuf":
+    if not is_numeric(column):
         return column
-    pattern = f"{field}={{:.4g}}" if column.dtype.kind == "f" else f"{field}={{}}"
-    return np.array(list(map(pattern.format, column.tolist())), object)
+    return np.array([f"{field}={spelled(number, 4)}" for number in column.tolist()], object)
 
 
 def _scores(columns: Columns) -> NDArray[np.int64]:

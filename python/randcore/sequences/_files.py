@@ -1,12 +1,11 @@
-"""How every reader opens its input, and every writer its output."""
+"""How every reader opens its input."""
 
 import codecs
 import io
 import os
-import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager
 from typing import IO, Any, TypeAlias, cast
 
 from xopen import xopen
@@ -16,12 +15,18 @@ File: TypeAlias = str | os.PathLike[str] | IO[Any]
 
 _CHUNK = 1 << 16
 _DECOMPRESSORS = ("zlib", "isal", "lzma", "zstd")
+_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+# The empty block that ends a bgzip file (SAM specification 4.1.2). Bytes 12-15 mark any block.
+_BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 
 
 def source_name(source: File) -> str:
     """Return what an error message should call `source`."""
     if isinstance(source, str | os.PathLike):
-        return "standard input" if source == "-" else os.fspath(source)
+        return (
+            "standard input" if source == "-" else str(getattr(source, "label", os.fspath(source)))
+        )
     return str(getattr(source, "name", "the input"))
 
 
@@ -44,30 +49,67 @@ def open_text(source: File, *, newline: str | None = None) -> Iterator[IO[str]]:
     except Exception as error:
         if not _is_decompression_error(error):
             raise
-        raise ValueError(f"{name} is damaged, or not compressed as named: {error}") from error
+        raise ValueError(f"{name} is damaged: {error}") from error
 
 
 def _as_text(source: Any, newline: str | None, stack: ExitStack) -> IO[str]:
-    if _is_named(source, "-"):
-        source = _standard(sys.stdin, "input")
-        source = getattr(source, "buffer", source)
-    elif isinstance(source, str | os.PathLike):
-        source = stack.enter_context(open(source, "rb"))  # noqa: SIM115
-    elif not hasattr(source, "read"):
-        raise TypeError(f"the input is {source!r:.60}, but must be a path or an open file")
-    if isinstance(source.read(0), str):
+    if isinstance(source, str | os.PathLike) and source != "-":
+        file: Any = stack.enter_context(open(source, "rb", _CHUNK))  # noqa: SIM115
+    elif isinstance((source := open_stream(source)).read(0), str):
         return cast(IO[str], source)
-    text = xopen(source, "rt", threads=0, encoding="utf-8-sig", newline=newline)
-    stack.callback(text.detach if text.buffer is source else text.close)
-    return text
+    else:
+        file = io.BufferedReader(_Bytes(source), _CHUNK)
+    # The contents decide, since the name of gzip.open's file or a tar member still ends in .gz.
+    head = file.peek(1)
+    if head.startswith(_COMPRESSED):
+        is_bgzf = head.startswith(_BGZF_END[:4]) and head[12:16] == _BGZF_END[12:16]
+        packed = io.BufferedReader(_Bytes(file, _BGZF_END if is_bgzf else b""), _CHUNK)
+        file = stack.enter_context(xopen(packed, "rb", threads=0))
+        head = file.peek(1)
+    elif head and isinstance(source, str | os.PathLike) and os.fspath(source).endswith(_SUFFIXES):
+        raise ValueError(f"{source} is damaged, or not compressed as named")
+    if head.startswith(codecs.BOM_UTF8):
+        file.read(len(codecs.BOM_UTF8))
+    return stack.enter_context(io.TextIOWrapper(file, "utf-8", newline=newline))
 
 
-def _is_named(file: object, *names: str) -> bool:
+class _Bytes(io.RawIOBase):
+    """The bytes of an open file, without its name, which must finish with `ending`."""
+
+    def __init__(self, file: IO[bytes], ending: bytes = b"") -> None:
+        self._file, self._ending, self._last = file, ending, b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        if size := len(self._ending):
+            self._last = (self._last + data[-size:])[-size:]
+            if not data and self._last != self._ending:
+                raise EOFError
+        return len(data)
+
+
+def open_stream(source: Any) -> Any:
+    """Return standard input for "-", and an open file as it is."""
+    if is_named(source, "-"):
+        source = standard_stream(sys.stdin, "input")
+        return getattr(source, "buffer", source)
+    if not hasattr(source, "read"):
+        raise TypeError(f"the input is {source!r:.60}, but must be a path or an open file")
+    return source
+
+
+def is_named(file: object, *names: str) -> bool:
+    """Tell whether `file` is one of these names, and not a path object or an open file."""
     return isinstance(file, str) and file in names
 
 
-def _standard(stream: Any, direction: str) -> Any:
-    if stream is None:  # Python's mark of a descriptor that was closed at the start.
+def standard_stream(stream: Any, direction: str) -> Any:
+    """Return standard input or output, unless it was closed when Python started."""
+    if stream is None:
         raise ValueError(f"standard {direction} is closed; name a file in place of -")
     return stream
 
@@ -76,78 +118,6 @@ def read_chunks(file: IO[str]) -> Iterator[str]:
     """Yield the text of `file` in pieces small enough to stay in the cache."""
     while chunk := file.read(_CHUNK):
         yield chunk
-
-
-@contextmanager
-def open_output(target: File, *, binary: bool = False) -> Iterator[IO[Any]]:
-    """Open a path, "-" or an open file to write UTF-8 text, or bytes if `binary`.
-
-    A path is replaced only when the block ends without an error, so a failed run leaves the old
-    file as it was. Links are followed, permissions are kept, and a name that ends in .gz, .bz2,
-    .xz or .zst is compressed. Devices, pipes and open files are written directly and left open.
-
-    Examples
-    --------
-    >>> with open_output("note.txt.gz") as file:
-    ...     print("hello", file=file)
-    >>> with open_text("note.txt.gz") as file:
-    ...     file.read().strip()
-    'hello'
-    """
-    if _is_named(target, "-", "/dev/stdout"):
-        stream = _standard(sys.stdout, "output")
-        target = stream.buffer if binary else stream
-    if not isinstance(target, str | os.PathLike):
-        if not hasattr(target, "write"):
-            raise TypeError(f"the output is {target!r:.60}, but must be a path or an open file")
-        yield target if binary else _text_writer(target)
-        target.flush()
-        return
-    path = os.fspath(target)
-    suffix = os.path.splitext(path)[1][1:]
-    compression = suffix if suffix in ("gz", "bz2", "xz", "zst") else None
-    with (
-        _replacing(path) as raw,
-        xopen(raw, "wb", threads=0, format=compression) as file,
-        nullcontext(file) if binary else io.TextIOWrapper(file, "utf-8", newline="\n") as output,
-    ):
-        yield output
-
-
-def _text_writer(file: Any) -> Any:
-    try:
-        file.write("")
-    except TypeError:
-        return codecs.getwriter("utf-8")(file)
-    return file
-
-
-@contextmanager
-def _replacing(path: str) -> Iterator[IO[bytes]]:
-    """Write beside `path`, and move the result onto it at the end."""
-    exists = os.path.exists(path)
-    # Renaming would swap a device for a file, or leave an inherited descriptor on the old one.
-    if (exists and not os.path.isfile(path)) or path.startswith(("/dev/fd/", "/dev/std", "/proc/")):
-        with open(path, "ab") as file:
-            yield file
-        return
-    if exists:
-        open(path, "ab").close()  # A read-only file must refuse, though its folder would allow.
-    final = os.path.realpath(path)
-    draft = os.path.join(os.path.dirname(final), f".randcore-{os.urandom(6).hex()}.tmp")
-    try:
-        with open(draft, "xb") as file:
-            if exists:
-                shutil.copymode(final, draft)
-            yield file
-        os.replace(draft, final)
-    except OSError as error:
-        if error.filename == draft:
-            raise OSError(error.errno, error.strerror, path) from None
-        raise
-    finally:
-        with suppress(OSError):
-            os.remove(draft)
 
 
 def _is_decompression_error(error: Exception) -> bool:

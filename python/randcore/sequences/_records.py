@@ -108,7 +108,7 @@ def _refuse_file_name(item: object, argument: str) -> None:
     """Catch "genome.fa", which would otherwise pass for a protein with a gap."""
     if isinstance(item, os.PathLike) or (isinstance(item, str) and _is_file_name(item)):
         raise TypeError(
-            f"{argument} has the file name {str(item)!r}; read it first, with rc.read_fasta or "
+            f"{argument} has the file name {str(item)!r}; read it first with rc.read_fasta or "
             "rc.sequences.read_track"
         )
 

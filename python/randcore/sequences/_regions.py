@@ -1,83 +1,146 @@
-"""Placing positions within a record such as "chr11:190037-190237" back on the genome."""
+"""Cutting the regions of a BED or narrowPeak file from a genome."""
 
-import re
-from typing import NamedTuple
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from itertools import islice
+from typing import Any, NoReturn
 
-import numpy as np
+from randcore import _checks
+from randcore.sequences._fasta import iter_fasta
+from randcore.sequences._files import File, source_name
+from randcore.sequences._peaks import Region, read_bed
+from randcore.sequences._records import Record, SequencesLike, named_texts
 
-from randcore.sequences._encoding import EncodedSequences
-from randcore.sequences._records import SequencesLike, named_texts
-from randcore.sequences._tables import Columns
-
-_NAME_STYLES = (
-    # bedtools getfasta, with "name::" from -name and "(-)" from -s; samtools faidx, with "/rc".
-    re.compile(r"(?:.*::)?(.+):(\d[\d,]*)-(\d[\d,]*)(\([-+.]?\)|/rc)?(?:#\d+)?"),
-    # Galaxy: assembly_chromosome_start_end_strand.
-    re.compile(r"[^_]+_(.+)_(\d+)_(\d+)_([-+])(?:#\d+)?"),
-)
-
-
-class _Region(NamedTuple):
-    chromosome: str
-    start: int
-    end: int
-    reverse: bool
+_COMPLEMENT = str.maketrans("ACGTURYKMBDHVacgturykmbdhv", "TGCAAYRMKVHDBtgcaayrmkvhdb")
+_FIRST_LETTERS = 1000
 
 
-def place_on_genome(columns: Columns, sequences: SequencesLike | None) -> Columns:
-    """Return `columns` in the coordinates of the chromosomes that the record names give.
+def read_regions(
+    path: File, genome: File | SequencesLike, width: int | None = None
+) -> list[Record]:
+    r"""Cut the regions of a BED or narrowPeak file from a genome, without loading the genome.
 
-    A name counts from 0 with its end left out, as in BED, unless the record's length in
-    `sequences` shows that it counts from 1 with its end included.
+    Parameters
+    ----------
+    path : str, path or open file
+        BED, narrowPeak or broadPeak, plain or compressed; "-" is standard input. A region on the
+        minus strand is reverse-complemented.
+    genome : str, path, open file, or sequences by name
+        A plain FASTA file is read through its index (.fai), which is made beside it on first use.
+        One that cannot be indexed, such as a compressed file, is read once, a record at a time.
+    width : int, optional
+        Cut this many bases around each narrowPeak summit, or else around each region's centre.
+
+    Returns
+    -------
+    list of Record
+        In the file's order, and named as bedtools names them, like "chr1:100-200(-)", so that
+        `to_genome` can place results back on the genome.
+
+    Examples
+    --------
+    >>> import io
+    >>> peaks = io.StringIO("chr1 2 8 first 0 +\nchr1 0 4 second 0 -\n")
+    >>> rc.read_regions(peaks, genome={"chr1": "AACACGTGTT"}, width=4)
+    [Record('chr1:3-7(+)', 'ACGT', length=4), Record('chr1:0-4(-)', 'TGTT', length=4)]
     """
-    numbers: dict[str, int] = {}
-    rows = [numbers.setdefault(name, len(numbers)) for name in columns["sequence"].tolist()]
-    if not rows:
-        return columns
-    lengths = None if sequences is None else _lengths(sequences)
-    regions = [_region(name, lengths) for name in numbers]
-    index = np.array(rows)
-    chromosome, first, last, reverse = (np.array(f)[index] for f in zip(*regions, strict=True))
-    start, end = columns["start"], columns["end"]
-    if (outside := end > last - first).any():
-        row = outside.argmax()
-        raise ValueError(
-            f"a row ends at {end[row]}, outside {str(columns['sequence'][row])!r}; if such names "
-            "count from 1, pass the sequences as to_genome"
+    width = None if width is None else _checks.integer("width", width, low=1)
+    regions = read_bed(path, width)
+    cutter = _Cutter(regions, source_name(path), width)
+    if isinstance(genome, str | os.PathLike) or hasattr(genome, "read"):
+        if not cutter.cut_through_index(genome):
+            cutter.cut_each((record.name, record.sequence) for record in iter_fasta(genome))
+    else:
+        given = named_texts(genome, "genome")
+        cutter.cut_each(zip(given.names, given.texts, strict=True))
+    return list(map(_record, regions, cutter.texts))
+
+
+def _record(region: Region, text: str) -> Record:
+    name = f"{region.chromosome}:{region.start}-{region.end}"
+    name += f"({region.strand})" if region.strand else ""
+    text = text.translate(_COMPLEMENT)[::-1] if region.strand == "-" else text
+    return Record(name, f"{name} {region.name}".rstrip(), text)
+
+
+class _Cutter:
+    """Fills `texts` with the letters of each region, on the plus strand."""
+
+    def __init__(self, regions: list[Region], source: str, width: int | None) -> None:
+        self.texts = [""] * len(regions)
+        self._regions, self._source, self._width = regions, source, width
+        self._wanted: dict[str, list[int]] = defaultdict(list)
+        for index, region in enumerate(regions):
+            self._wanted[region.chromosome].append(index)
+
+    def cut_each(self, chromosomes: Iterable[tuple[str, str]]) -> None:
+        """Cut from whole chromosomes, as they go by."""
+        names: dict[str, None] = {}
+        for name, letters in chromosomes:
+            if name in names and name in self._wanted:
+                raise ValueError(f"the genome has two records called {name!r}")
+            names[name] = None
+            self._cut(name, letters)
+        self._require_chromosomes(names)
+
+    def cut_through_index(self, genome: Any) -> bool:
+        """Cut with pyfaidx, unless the file is one that an index cannot describe."""
+        import pyfaidx
+
+        if hasattr(genome, "read") or genome == "-" or not os.path.isfile(genome):
+            return False
+        with open(genome, "rb") as file:
+            if file.read(1) != b">" or os.fspath(genome).lower().endswith(("gz", ".bz2")):
+                return False
+        try:
+            fasta = pyfaidx.Fasta(os.fspath(genome), as_raw=True)
+        except (pyfaidx.FastaIndexingError, OSError, ValueError):
+            return False
+        with fasta:
+            self._require_chromosomes(fasta.keys())
+            # An index counts white space and position numbers as letters.
+            if not all(fasta[name][:_FIRST_LETTERS].isalpha() for name in self._wanted):
+                return False
+            for name in self._wanted:
+                self._cut(name, fasta[name])
+        return all(
+            text.isalpha() and len(text) == region.end - region.start
+            for text, region in zip(self.texts, self._regions, strict=True)
         )
-    placed = {
-        "sequence": chromosome,
-        "start": np.where(reverse, last - end, first + start),
-        "end": np.where(reverse, last - start, first + end),
-    }
-    if (strand := columns.get("strand")) is not None:
-        flipped = np.select([strand == "+", strand == "-"], ["-", "+"], ".")
-        placed["strand"] = np.where(reverse, flipped, strand)
-    return columns | placed
+
+    def _cut(self, name: str, letters: Any) -> None:
+        length = len(letters)
+        for index in self._wanted.get(name, ()):
+            region = self._regions[index]
+            if region.start < 0 or region.end > length:
+                remedy = (
+                    "drop it, or use a smaller width"
+                    if self._width
+                    else "is this the right genome?"
+                )
+                self._fail(
+                    region,
+                    f"the region from {region.start} to {region.end} runs past an end of {name}, "
+                    f"which has {length:,} bases; {remedy}",
+                )
+            self.texts[index] = letters[region.start : region.end]
+
+    def _require_chromosomes(self, names: Collection[str]) -> None:
+        for name, indices in self._wanted.items():
+            if name not in names:
+                alike = [known for known in names if _bare(known) == _bare(name)]
+                hint = (
+                    f"it calls it {alike[0]!r}, so rename the chromosomes in one of the files"
+                    if alike
+                    else f"its first records are {', '.join(islice(names, 5))}"
+                )
+                self._fail(self._regions[indices[0]], f"the genome has no {name!r}; {hint}")
+
+    def _fail(self, region: Region, problem: str) -> NoReturn:
+        raise ValueError(f"{self._source}, line {region.line}: {problem}")
 
 
-def _lengths(sequences: SequencesLike) -> dict[str, int]:
-    if isinstance(sequences, EncodedSequences):
-        return dict(zip(sequences.names, sequences.lengths.tolist(), strict=True))
-    given = named_texts(sequences, "to_genome")
-    return dict(zip(given.names, map(len, given.texts), strict=True))
-
-
-def _region(name: str, lengths: dict[str, int] | None) -> _Region:
-    match = next(filter(None, (style.fullmatch(name) for style in _NAME_STYLES)), None)
-    if match is None:
-        raise ValueError(
-            f"{name!r} cannot be placed on the genome: that needs a name like 'chr11:190037-190237'"
-        )
-    start, end = (int(number.replace(",", "")) for number in match.group(2, 3))
-    if lengths is not None:
-        if name not in lengths:
-            raise ValueError(f"{name!r} is in the table, but not among the sequences in to_genome")
-        if lengths[name] == end - start + 1 and start > 0:
-            start -= 1
-        elif lengths[name] != end - start:
-            raise ValueError(
-                f"{name!r} cannot be placed on the genome: it has {lengths[name]} letters, "
-                f"but its name spans {end - start}"
-            )
-    return _Region(match[1], start, end, match[4] in ("(-)", "/rc", "-"))
+def _bare(chromosome: str) -> str:
+    """Return what UCSC's and Ensembl's names for a chromosome have in common."""
+    return chromosome.lower().removeprefix("chr").replace("mt", "m")

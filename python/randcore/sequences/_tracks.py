@@ -1,20 +1,21 @@
-"""Reading a bedGraph or a column of numbers, and telling those from FASTA."""
+"""Reading tracks and columns of numbers, and telling those from FASTA."""
 
-import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore import _core
-from randcore.sequences import _track_lines
+from randcore.sequences import _bigwig, _cells
 from randcore.sequences._fasta import parse_fasta
 from randcore.sequences._files import File, open_text, read_chunks, source_name
+from randcore.sequences._layout import NUMBERS, Layout, find_layout
+from randcore.sequences._rows import Rows
 
 Format = Literal["fasta", "bedgraph", "numbers"]
 
-_LONGEST_LINE = 100_000
+_BEDGRAPH = ("sequence", "start", "end", "value")
 
 
 class Input(NamedTuple):
@@ -24,33 +25,64 @@ class Input(NamedTuple):
     data: Any
 
 
-def read_input(path: File) -> Input:
-    r"""Read FASTA, a bedGraph or a column of numbers, whichever the contents are.
+def read_track(
+    path: File,
+    column: str | Sequence[str] | None = None,
+    weight_column: str | None = None,
+    *,
+    sample: str | None = None,
+) -> NDArray[np.void]:
+    r"""Read a delimited table, a bedGraph or a bigWig file, for `segment` and `fit_hmm`.
 
-    The file is read once, so it can be "-" or a pipe.
+    The chromosome, and the start and end or one position, are found by their usual headings, in
+    any order and among any other columns. Positions are taken as they stand.
+
+    Parameters
+    ----------
+    path : str, path or open file
+        Plain or compressed, with tabs, commas, semicolons or spaces; "-" is standard input.
+    column : str or list of str, optional
+        The heading of the values, or in a file without headings their column's number, from 1.
+        The default is a usual name such as "value" or "log2", or else the only other column of
+        numbers. Several columns keep their headings, for ``axis=0``.
+    weight_column : str, optional
+        The heading of each value's weight.
+    sample : str, optional
+        Which sample's rows to keep, if a column called "sample" has several.
+
+    Returns
+    -------
+    structured array
+        `sequence`, `start` and `end` or `position`, as far as the file has them; then `value` and
+        `weight`. Rows keep the file's order.
 
     Examples
     --------
     >>> import io
-    >>> read_input(io.StringIO("depth\n3\nNA\n4.5\n"))
-    Input(format='numbers', data=array([3. , nan, 4.5]))
+    >>> bins = "chromosome,start,end,gene,log2,weight\nchr1,100,350,SKI,-0.4,0.9\n"
+    >>> track = read_track(io.StringIO(bins), "log2", "weight")
+    >>> track.dtype.names, track.tolist()
+    (('sequence', 'start', 'end', 'value', 'weight'), [('chr1', 100, 350, -0.4, 0.9)])
     """
-    source = source_name(path)
+    source, columns = source_name(path), _column_names(column)
+    weight = None if weight_column is None else str(weight_column)
+    if _bigwig.is_bigwig(path):
+        if columns not in ([], ["value"]) or weight or sample:
+            raise ValueError(f"{source} is bigWig, which has no columns or samples to choose from")
+        return _bigwig.read_bigwig(path)
     with open_text(path) as file:
-        chunks = read_chunks(file)
-        head = next(chunks, "")
-        found = _format(head, source)
-        return Input(found, _PARSERS[found](itertools.chain([head], chunks), source))
+        head, chunks = _with_head(read_chunks(file))
+        if _is_fasta(head):
+            raise ValueError(f"{source} is FASTA, not a track; it has no columns")
+        return _table(chunks, source, _layout(head, source, columns, weight), sample)
 
 
-def read_numbers(path: File) -> NDArray[np.float64]:
-    """Read one number a line, with NA, NaN or "" for a missing one.
-
-    "#" comments, and a title or header above the numbers, are skipped. A blank line between two
-    numbers is an error, since it may stand for a missing one, unless the file is double spaced.
-    """
-    with open_text(path) as file:
-        return _parse_numbers(read_chunks(file), source_name(path))
+def _column_names(column: Any) -> list[str]:
+    if column is None or isinstance(column, str | int):
+        return [] if column is None else [str(column)]
+    if not isinstance(column, Iterable) or not (names := list(map(str, column))):
+        raise TypeError(f"column is {column!r:.60}, but must be a heading or a list of them")
+    return names
 
 
 def read_bedgraph(path: File) -> NDArray[np.void]:
@@ -65,134 +97,137 @@ def read_bedgraph(path: File) -> NDArray[np.void]:
     >>> read_bedgraph(io.StringIO("track type=bedGraph\nchr1 0 50 2.5\n")).tolist()
     [('chr1', 0, 50, 2.5)]
     """
-    with open_text(path) as file:
-        return _parse_bedgraph(read_chunks(file), source_name(path))
+    return _as_bedgraph(read_track(path), source_name(path))
 
 
-def _parse_numbers(chunks: Iterable[str], source: str) -> NDArray[np.float64]:
-    track = _Track(chunks, source, intervals=False)
-    values = np.concatenate(track.blocks).ravel()
-    gaps = [before for before in track.gaps if before < len(values)]
-    double_spaced = len(gaps) == len(values) - 1 > 1
-    if not double_spaced and (line := next(filter(None, map(track.gaps.get, gaps)), None)):
+def _as_bedgraph(table: NDArray[np.void], source: str) -> NDArray[np.void]:
+    if table.dtype.names != _BEDGRAPH:
         raise ValueError(
-            f"{source}, line {line}: a blank line among the numbers may be a missing value; "
-            "write NA there, or remove it"
+            f"{source} is not a bedGraph, which has 4 columns: chromosome, start, end and value; "
+            "read_track reads other tables"
         )
-    return values
-
-
-def _parse_bedgraph(chunks: Iterable[str], source: str) -> NDArray[np.void]:
-    track = _Track(chunks, source, intervals=True)
-    names = np.array(list(track.names))
-    fields = [("sequence", names.dtype), ("start", "i8"), ("end", "i8"), ("value", "f8")]
-    table = np.empty(track.rows, fields)
-    end = 0
-    for block in track.blocks:
-        start, end = end, end + len(block)
-        rows = table[start:end]
-        rows["sequence"] = names.take(block[:, 0].astype(np.intp))
-        rows["start"], rows["end"], rows["value"] = block.T[1:]
     return table
 
 
-class _Track:
-    """A file's rows: the plain lines as the kernel reads them, and the rest read one by one.
+def read_numbers(path: File) -> NDArray[np.float64]:
+    """Read one number a line, with NA, NaN or "" for a missing one.
 
-    Attributes
-    ----------
-    blocks : list of ndarray
-        Each row is a value, after the number of its name, its start and its end if `intervals`.
-    names : dict
-        The number of each name.
-    gaps : dict
-        By the number of rows above a run of skipped lines: its first line if all are blank, or 0.
+    "#" comments, and a title or header above the numbers, are skipped. A blank line between two
+    numbers is an error, since it may stand for a missing one, unless the file is double spaced.
     """
-
-    def __init__(self, chunks: Iterable[str], source: str, intervals: bool) -> None:
-        self.blocks: list[NDArray[np.float64]] = []
-        self.names: dict[str, int] = {}
-        self.gaps: dict[int, int] = {}
-        self.rows = self._lines = 0
-        self._source, self._intervals = source, intervals
-        for text in _whole_lines(chunks, source):
-            self._add(text)
-        if not self.rows:
-            raise ValueError(f"{source} is empty: it has no rows of numbers")
-
-    def _add(self, text: str) -> None:
-        cells, names, others = _core.sequences.parse_track(text.encode(), self._intervals)
-        block = cells.reshape(-1, 4 if self._intervals else 1)
-        if names:
-            block[:, 0] = np.take(list(map(self._number_of, names)), block[:, 0].astype(np.intp))
-        lines = text.split("\n") if others else []
-        skipped: list[int] = []
-        for index in others:
-            number, rows_above = self._lines + index + 1, self.rows + index - len(skipped)
-            try:
-                row = self._row(lines[index], rows_above == 0)
-            except ValueError as error:
-                raise ValueError(f"{self._source}, line {number}: {error}") from None
-            if row:
-                block[index] = row
-                continue
-            skipped.append(index)
-            if rows_above:
-                blank = _track_lines.is_blank(lines[index])
-                self.gaps[rows_above] = self.gaps.get(rows_above, number) if blank else 0
-        self.blocks.append(np.delete(block, skipped, axis=0) if skipped else block)
-        self._lines += len(block)
-        self.rows += len(block) - len(skipped)
-
-    def _row(self, line: str, first: bool) -> tuple[float, ...]:
-        """Return a line's cells, or none if it is skipped."""
-        fields = _track_lines.fields_of(line)
-        if not fields or (first and _track_lines.is_heading(fields, self._intervals)):
-            return ()
-        if not self._intervals:
-            return (_track_lines.lone_number(fields),)
-        name, *numbers = _track_lines.interval(fields)
-        return self._number_of(name), *numbers
-
-    def _number_of(self, name: str) -> int:
-        return self.names.setdefault(name, len(self.names))
+    with open_text(path) as file:
+        return _numbers(read_chunks(file), source_name(path))
 
 
-def _whole_lines(chunks: Iterable[str], source: str) -> Iterator[str]:
-    """Yield the text in pieces that end with a line."""
-    unfinished = ""
-    for chunk in chunks:
-        whole, newline, unfinished = (unfinished + chunk).rpartition("\n")
-        yield whole + newline
-        if len(unfinished) > _LONGEST_LINE:
-            raise ValueError(f"{source} has a very long line, but must have one value a line")
-    yield unfinished + "\n"
+def read_input(path: File) -> Input:
+    r"""Read FASTA, a bedGraph or a column of numbers, whichever the contents are.
+
+    The file is read once, so it can be "-" or a pipe.
+
+    Examples
+    --------
+    >>> import io
+    >>> read_input(io.StringIO("depth\n3\nNA\n4.5\n"))
+    Input(format='numbers', data=array([3. , nan, 4.5]))
+    """
+    source = source_name(path)
+    if _bigwig.is_bigwig(path):
+        return Input("bedgraph", _bigwig.read_bigwig(path))
+    with open_text(path) as file:
+        head, chunks = _with_head(read_chunks(file))
+        if _is_fasta(head):
+            return Input("fasta", parse_fasta(chunks, source))
+        if (layout := _layout(head, source)) is NUMBERS:
+            return Input("numbers", _numbers(chunks, source))
+        return Input("bedgraph", _as_bedgraph(_table(chunks, source, layout), source))
 
 
-def _format(head: str, source: str) -> Format:
-    """Go by the first line that belongs to one of the formats."""
-    has_numbers = False
-    for line in head.splitlines():
+def is_fasta(path: File) -> bool:
+    """Tell FASTA from a table by its first lines. That uses them up, unless it is `rereadable`."""
+    if _bigwig.is_bigwig(path):
+        return False
+    with open_text(path) as file:
+        return _is_fasta(next(read_chunks(file), ""))
+
+
+def _with_head(chunks: Iterator[str]) -> tuple[str, Iterator[str]]:
+    head = next(chunks, "")
+    return head, chain([head], chunks)
+
+
+def _is_fasta(head: str) -> bool:
+    """Tell whether a header comes before any row of numbers."""
+    if ">" not in head and "@" not in head:
+        return False
+    for line in head.split("\n"):
         if line.lstrip("\ufeff \t").startswith((">", "@")):
-            return "fasta"
-        fields = _track_lines.fields_of(line)
-        if _track_lines.has_positions(fields):
-            return "bedgraph"
-        if len(fields) == 1 and _track_lines.is_number(fields[0]):
-            return "numbers"
-        has_numbers |= bool(_track_lines.STARTS_LIKE_NUMBER.match(line))
-    if has_numbers:
-        return "numbers"  # Its reader will say what is wrong, and on which line.
+            return True
+        cells = [] if _cells.is_skipped(line) else line.replace(",", " ").split()
+        if _cells.has_positions(cells) or (len(cells) == 1 and _cells.is_number(cells[0])):
+            break
+    return False
+
+
+def _layout(
+    head: str, source: str, columns: Sequence[str] = (), weight: str | None = None
+) -> Layout:
+    try:
+        layout = find_layout(head, columns, weight)
+    except ValueError as error:
+        raise ValueError(f"{source}: {error}") from None
+    if layout is not None:
+        return layout
     if not head.strip():
         raise ValueError(f"{source} is empty")
     raise ValueError(
         f"{source} has no FASTA record (which starts with a line like '>name'), "
-        "bedGraph row or column of numbers"
+        "table or column of numbers"
     )
 
 
-_PARSERS: dict[Format, Callable[[Iterable[str], str], Any]] = {
-    "fasta": parse_fasta,
-    "bedgraph": _parse_bedgraph,
-    "numbers": _parse_numbers,
-}
+def _numbers(chunks: Iterable[str], source: str) -> NDArray[np.float64]:
+    rows = Rows(chunks, source, NUMBERS)
+    gaps = [before for before in rows.gaps if before < rows.count]
+    double_spaced = len(gaps) == rows.count - 1 > 1
+    if not double_spaced and (line := next(filter(None, map(rows.gaps.get, gaps)), None)):
+        raise ValueError(
+            f"{source}, line {line}: a blank line among the numbers may be a missing value; "
+            "write NA there, or remove it"
+        )
+    return rows.values()
+
+
+def _table(
+    chunks: Iterable[str], source: str, layout: Layout, sample: str | None = None
+) -> NDArray[np.void]:
+    if layout is NUMBERS:
+        table = _numbers(chunks, source).view([("value", "f8")])
+    else:
+        table = Rows(chunks, source, layout).table()
+    is_guessed = list(layout.places) == ["position"] and not layout.headings
+    if is_guessed and (np.diff(table["position"]) <= 0).any():
+        raise ValueError(
+            f"{source} has 2 columns, and the first does not rise as positions would; give "
+            "the number of the values' column with --column, or add headings"
+        )
+    if "sample" in layout.places:
+        return _of_sample(table, source, sample)
+    if sample is not None:
+        raise ValueError(f"sample is {sample!r}, but {source} has no column called 'sample'")
+    return table
+
+
+def _of_sample(table: NDArray[np.void], source: str, sample: str | None) -> NDArray[np.void]:
+    """Keep one sample's rows. In a table without chromosomes, each sample is a sequence."""
+    fields, samples = list(table.dtype.names or ()), table["sample"]
+    chosen = samples == (samples[0] if sample is None else str(sample))
+    if not chosen.any() or (sample is None and "sequence" in fields and not chosen.all()):
+        raise ValueError(
+            f"{source} has the samples {', '.join(np.unique(samples)):.300}; choose one with "
+            "--sample, or sample= in Python"
+        )
+    rows = table if sample is None else table[chosen]
+    if "sequence" in fields:
+        return rows[[field for field in fields if field != "sample"]]
+    rows.dtype.names = ["sequence" if field == "sample" else field for field in fields]  # type: ignore[misc]
+    return rows

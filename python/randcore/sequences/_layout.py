@@ -1,0 +1,187 @@
+"""Which column of a delimited file holds what, judged from its first lines."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from randcore.sequences import _cells
+from randcore.sequences._columns import find_headings
+
+_ROWS_JUDGED = 20
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How to read a file's rows.
+
+    Attributes
+    ----------
+    separator : str
+    width : int
+        The number of cells in a row.
+    places, values : dict
+        The column of each field: `sequence`, `sample`, `start`, `end` or `position`; and `value`,
+        `weight` or several that are named by their headings.
+    headings : list of str
+        Empty if the file has none.
+    skipped : int
+        The number of lines down to the headings.
+    """
+
+    separator: str
+    width: int
+    places: dict[str, int]
+    values: dict[str, int]
+    headings: list[str] = field(default_factory=list)
+    skipped: int = 0
+
+
+NUMBERS = Layout("\t", 1, {}, {"value": 0})
+_BED = {"sequence": 0, "start": 1, "end": 2}
+
+
+def find_layout(head: str, columns: Sequence[str] = (), weight: str | None = None) -> Layout | None:
+    """Return the layout of a file that starts with `head`, or None if it has no rows of numbers."""
+    lines = head.split("\n")
+    for index, line in enumerate(lines):
+        if not _cells.is_skipped(line):
+            separator, cells = _cells.guess_split(line)
+            is_row = _cells.has_positions(cells) or all(map(_cells.is_number, cells))
+            if is_row or cells[0] in _cells.WIGGLE:
+                return _without_headings(separator, cells, columns, weight)
+        if not _cells.is_blank(line) and (found := _as_header(line, lines, index + 1)):
+            return _with_headings(*found, index + 1, columns, weight)
+    return NUMBERS if any(map(_cells.STARTS_LIKE_NUMBER.match, lines)) else None
+
+
+def _rows_from(lines: list[str], first: int) -> Iterator[str]:
+    return (line for line in islice(lines, first, None) if not _cells.is_skipped(line))
+
+
+def _as_header(
+    line: str, lines: list[str], following: int
+) -> tuple[str, list[str], list[list[str]]] | None:
+    """Return the separator, headings and first rows, if `line` names the columns below it."""
+    if line.lstrip().startswith(("track ", "browser ")):
+        return None
+    is_comment = _cells.is_skipped(line)
+    for own in _cells.separators(line):
+        headings = _cells.unpadded(_cells.split(line.lstrip("\ufeff#"), own))
+        found = find_headings(headings)
+        is_evident = found.start is not None and (found.chromosome or found.end) is not None
+        if len(headings) < 2 or not (is_evident or (not is_comment and _are_words(headings))):
+            continue
+        below = list(islice(_rows_from(lines, following), _ROWS_JUDGED))
+        for separator in (own, *_cells.separators(below[0])) if below and is_evident else (own,):
+            rows = [_cells.split(row, separator) for row in below]
+            # R's write.table gives the row names no heading.
+            for names in (headings, ["", *headings]):
+                if _fits(names, rows[: 2 if separator == " " else 1], names is not headings):
+                    return separator, names, rows
+        if is_evident and not is_comment and own != " ":
+            return own, headings, []  # The first row is faulty, and its reader will say how.
+    return None
+
+
+def _are_words(headings: list[str]) -> bool:
+    return not any(_cells.is_number(cell) for cell in headings if not _cells.is_missing(cell))
+
+
+def _fits(headings: list[str], rows: list[list[str]], has_row_names: bool) -> bool:
+    if has_row_names and not all(row[0].isdigit() or find_headings(headings).start for row in rows):
+        return False
+    return bool(rows) and all(
+        len(_cells.unpadded(row)) <= len(headings) <= len(row)
+        and any(cell and _cells.is_number(cell) for cell in row)
+        and (find_headings(headings).start or sum(map(bool, row)) > 1)
+        for row in rows
+    )
+
+
+def _with_headings(
+    separator: str,
+    headings: list[str],
+    rows: list[list[str]],
+    skipped: int,
+    columns: Sequence[str],
+    weight: str | None,
+) -> Layout:
+    found = find_headings(headings)
+    named = {"sample": found.sample, "sequence": found.chromosome}
+    named |= {"start": found.start, "end": found.end} if found.end else {"position": found.start}
+    places = {part: _index(name, headings) for part, name in named.items() if name and found.start}
+    values = _chosen(headings, columns, weight)
+    rows = [row for row in rows if len(row) >= len(headings) and not _cells.is_total(row[0])]
+    if not places and len(headings) == 4 and rows and _is_interval(rows[0]):
+        places = dict(_BED)
+    rest = [
+        at
+        for at, name in enumerate(headings)
+        if name and at not in (*places.values(), *values.values())
+    ]
+    if not places and len(headings) == 2 and 0 in rest and _rises([row[0] for row in rows]):
+        places, rest = {"position": 0}, rest[1:]
+    if not columns:
+        if len(rest) > 1:
+            rest = [
+                at for at in rest if 2 * sum(_cells.is_number(row[at]) for row in rows) >= len(rows)
+            ]
+        if len(rest) != 1 and found.value is None:
+            listed = ", ".join(headings[at] for at in rest) or "none"
+            raise ValueError(
+                f"cannot tell which column holds the values (of numbers there are: {listed:.300}); "
+                "name it with --column, or column= in Python"
+            )
+        values = {"value": _index(found.value, headings) if found.value else rest[0]} | values
+    return Layout(separator, len(headings), places, values, headings, skipped)
+
+
+def _is_interval(row: list[str]) -> bool:
+    return (
+        _cells.has_positions(row) and not _cells.is_number(row[0]) and (row[1] + row[2]).isdigit()
+    )
+
+
+def _rises(cells: list[str]) -> bool:
+    """Tell whether the cells are whole numbers that rise, as years and positions do."""
+    numbers = [int(cell) for cell in cells if cell.isdecimal()]
+    return len(numbers) == len(cells) > 1 and numbers == sorted(set(numbers))
+
+
+def _without_headings(
+    separator: str, cells: list[str], columns: Sequence[str], weight: str | None
+) -> Layout:
+    values = _chosen([str(number + 1) for number in range(len(cells))], columns, weight)
+    if not _cells.has_positions(cells):
+        # With a comma, "1,5" may be one number.
+        if (
+            len(cells) == 2
+            and separator != ","
+            and cells[0].isdecimal()
+            and 0 not in values.values()
+        ):
+            return Layout(separator, 2, {"position": 0}, values or {"value": 1})
+        return Layout(separator, len(cells), {}, values) if columns and len(cells) > 1 else NUMBERS
+    if not columns:
+        return Layout(separator, max(4, len(cells)) if weight else 4, _BED, {"value": 3} | values)
+    if min(values.values()) < 2:
+        return Layout(separator, len(cells), {}, values)
+    places = {"sequence": 0, "position": 1} if 2 in values.values() else _BED
+    return Layout(separator, len(cells), places, values)
+
+
+def _chosen(headings: list[str], columns: Sequence[str], weight: str | None) -> dict[str, int]:
+    """Return the columns that the user has named."""
+    chosen = {"value" if len(columns) == 1 else name: _index(name, headings) for name in columns}
+    return chosen if weight is None else chosen | {"weight": _index(weight, headings)}
+
+
+def _index(name: str, headings: list[str]) -> int:
+    matches = [at for at, heading in enumerate(headings) if heading == name] or [
+        at for at, heading in enumerate(headings) if heading.lower() == name.lower()
+    ]
+    if len(matches) != 1:
+        listed = ", ".join(filter(None, headings))
+        amount = "several columns are" if matches else "no column is"
+        raise ValueError(f"{amount} called {name!r}; the columns are {listed:.300}")
+    return matches[0]
