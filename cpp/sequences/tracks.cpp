@@ -19,6 +19,8 @@ constexpr std::ptrdiff_t kExactDigits = 15;
 constexpr std::array<double, kExactDigits + 1> kPowersOfTen = {
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
+constexpr std::size_t kLinesAtOnce = 1024;
+
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool is_in_name(char c) { return c > '#' && c <= '~' && c != ',' && c != ';'; }
@@ -45,8 +47,9 @@ bool read_any_number(std::string_view text, double& value) {
 // Walks along the cells of a line. The "\n" at the line's end stops every loop.
 class LineReader {
  public:
-  LineReader(char separator, std::string_view roles, std::vector<std::string_view>& names)
-      : separator_(separator), roles_(roles), names_(names) {}
+  LineReader(const char* end, char separator, std::string_view roles,
+             std::vector<std::string_view>& names)
+      : end_(end), separator_(separator), roles_(roles), names_(names) {}
 
   const char* place() const { return at_; }
 
@@ -87,7 +90,9 @@ class LineReader {
   bool skip_cell(bool quoted) {
     const char stop = quoted ? '"' : separator_;
     const char* const first = at_;
-    while (*at_ != stop && *at_ != '\n') ++at_;
+    const char* next = at_;
+    while (*next != stop && *next != '\n') ++next;
+    at_ = next;
     return separator_ != ' ' || quoted || at_ > first;
   }
 
@@ -136,9 +141,12 @@ class LineReader {
   }
 
   bool take_name(double& cell) {
-    const std::string_view name = take_word(at_);
-    if (name.empty()) return false;
-    if (name != last_name_) {
+    if (!last_name_.empty() && std::string_view(at_, end_).starts_with(last_name_) &&
+        !is_in_name(at_[last_name_.size()])) {
+      at_ += last_name_.size();
+    } else {
+      const std::string_view name = take_word(at_);
+      if (name.empty()) return false;
       const auto [entry, is_new] = numbers_.try_emplace(name, names_.size());
       if (is_new) names_.push_back(name);
       last_name_ = name;
@@ -148,6 +156,7 @@ class LineReader {
     return true;
   }
 
+  const char* end_;
   char separator_;
   std::string_view roles_;
   std::vector<std::string_view>& names_;
@@ -162,12 +171,13 @@ class LineReader {
 TrackLines parse_track(std::string_view text, char separator, std::string_view roles) {
   const auto skipped = std::ranges::count(roles, static_cast<char>(Role::kSkipped));
   const std::size_t width = roles.size() - static_cast<std::size_t>(skipped);
-  const auto count = static_cast<std::size_t>(std::ranges::count(text, '\n'));
+  const char* const end = text.data() + (text.rfind('\n') + 1);
   TrackLines lines;
-  lines.cells.resize(count * width);
-  LineReader reader(separator, roles, lines.names);
-  const char* line = text.data();
-  for (std::size_t index = 0; index < count; ++index) {
+  LineReader reader(end, separator, roles, lines.names);
+  std::size_t index = 0;
+  for (const char* line = text.data(); line < end; ++index) {
+    if (lines.cells.size() < (index + 1) * width)
+      lines.cells.resize((index + kLinesAtOnce) * width);
     double* const cells = lines.cells.data() + index * width;
     if (reader.read(line, cells)) {
       line = reader.place() + 1;
@@ -177,6 +187,7 @@ TrackLines parse_track(std::string_view text, char separator, std::string_view r
       line = text.data() + text.find('\n', static_cast<std::size_t>(line - text.data())) + 1;
     }
   }
+  lines.cells.resize(index * width);
   return lines;
 }
 

@@ -137,3 +137,26 @@ def test_a_closed_pipe_ends_the_command_quietly():
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@pytest.mark.skipif(os.name != "posix" or os.getuid() == 0, reason="needs permissions that bind")
+def test_an_unwritable_folder_is_refused_before_any_work(call):
+    Path("locked").mkdir(0o555)
+    status, text = call(pytest.fail, "-o", "locked/out.bed")
+    assert status == 1
+    assert "cannot write locked/out.bed: Permission denied" in text
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_termination_leaves_the_old_file_and_no_other(tmp_path):
+    code = (
+        "import signal, sys, types; from randcore.cli import main\n"
+        "from randcore.sequences import open_output\n"
+        "def run(_):\n"
+        "    with open_output('out'): signal.raise_signal(signal.SIGTERM)\n"
+        "sys.modules['randcore.cli.scan'] = types.SimpleNamespace(add_arguments=id, run=run)\n"
+        "sys.exit(main(['scan']))"
+    )
+    (tmp_path / "out").write_text("old")
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == 143
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

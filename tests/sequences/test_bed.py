@@ -2,11 +2,13 @@ import io
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from Bio.Seq import reverse_complement
 
 import randcore as rc
-from randcore.sequences import encode, read_bedgraph, write_bedgraph, write_tsv
+from randcore.sequences import encode, read_bedgraph, write_bedgraph, write_seg, write_tsv
 
 
 def table(**columns):
@@ -137,4 +139,90 @@ def test_tsv_has_a_header_and_every_field():
     assert written(HITS[:1], write_tsv) == [
         list(HITS.dtype.names),
         ["Pho4", "chr1", "0", "6", "+", "11.26", "0.0001"],
+    ]
+
+
+@pytest.mark.parametrize("writer", [rc.write_bed, write_bedgraph])
+@pytest.mark.parametrize(
+    "names",
+    [
+        "chr start end",
+        "seqnames start end",
+        "Chromosome Start End",
+        "#chrom chromStart chromEnd",
+        "arm start stop",
+    ],
+)
+def test_the_chromosome_is_found_under_its_usual_names(names, writer):
+    frame = pd.DataFrame([["chr7", 1, 5, 0.5]], columns=[*names.split(), "mean"])
+    assert written(frame, writer)[-1][:3] == ["chr7", "1", "5"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (pd.DataFrame({"n": pd.array([2**62 + 1, None], "Int64")}), 2**62 + 1),
+        (pd.DataFrame({"n": pd.array([2**62 + 1, None], "int64[pyarrow]")}), 2**62 + 1),
+        (pl.DataFrame({"n": [-(2**62) - 1, None]}), -(2**62) - 1),
+        (pa.table({"n": [2**62 + 1, None]}), 2**62 + 1),
+        (pd.DataFrame({"n": [123456789, None]}), 123456789),
+        (table(n=np.array([2**64 - 1], np.uint64)), 2**64 - 1),
+        (table(n=np.array([10**30], object)), 10**30),
+    ],
+)
+def test_integers_are_written_exactly(rows, expected):
+    lines = written(rows, write_tsv)
+    assert lines[1] == [str(expected)]
+    assert lines[2:] in ([], [["nan"]])
+
+
+def test_large_integers_survive_in_bedgraph_and_in_names():
+    rows = pd.DataFrame({"start": 0, "end": 1, "value": pd.array([2**60 + 1, None], "Int64")})
+    assert written(rows, write_bedgraph)[1:] == [["sequence", "0", "1", str(2**60 + 1)]]
+    assert written(rows, name="value")[0][3] == f"value={2**60 + 1}"
+
+
+NAMES = ['"a', "a b", "a_b", "a\tb", 'b"', "=1+1", "'=1+1", "+x", "-x", "@x", "-1", "", "."]
+
+
+def test_names_in_a_tsv_stay_text_and_distinct():
+    output = io.StringIO()
+    write_tsv(pd.DataFrame({"=my\tname": NAMES, "strand": "-", "score": -1.5}), output)
+    frame = pd.read_csv(io.StringIO(output.getvalue()), sep="\t")
+    assert list(frame) == ["'=my_name", "strand", "score"]
+    assert frame.iloc[:, 0].tolist() == [
+        *('"a', "a_b#2", "a_b", "a_b#3", 'b"', "'=1+1#2", "'=1+1", "'+x", "'-x", "'@x", "-1"),
+        *(".#2", "."),
+    ]
+    assert (set(frame.strand), set(frame.score)) == ({"-"}, {-1.5})
+
+
+def test_names_in_bed_stay_distinct_and_match_their_fasta():
+    rows = written(pd.DataFrame({"sequence": NAMES, "start": 0, "end": 1, "motif": NAMES}))
+    assert len({row[0] for row in rows}) == len({row[3] for row in rows}) == len(NAMES)
+    assert [row[0] for row in rows[4:11]] == NAMES[4:11]
+    assert rows[0][3] == "_a"
+
+
+def test_bedgraph_on_the_genome_is_fit_for_bigwig():
+    names = ["chr2:50-60", "chr10:20-30(-)", "chr10:20-30(-)", "chr2:0-55"]
+    rows = table(sequence=names, start=[0, 0, 4, 0], end=[10, 4, 10, 55], mean=[1, 2, 3, 4])
+    with pytest.warns(UserWarning, match="1 of the rows were cut"):
+        lines = written(rows, write_bedgraph, to_genome=True)
+    expected = ["chr10 20 26 3", "chr10 26 30 2", "chr2 0 55 4", "chr2 55 60 1"]
+    assert list(map(" ".join, lines[1:])) == expected
+
+
+def test_seg_counts_from_one_and_has_a_sample_for_each_column():
+    rows = table(
+        sequence=["7", "7"],
+        start=[0, 9],
+        end=[9, 20],
+        mean_a=[0.5, np.nan],
+        mean_b=[1.0, -2],
+        n=[3, 4],
+    )
+    assert list(map(" ".join, written(rows, write_seg))) == [
+        "ID chrom loc.start loc.end num.mark seg.mean",
+        *("a 7 1 9 3 0.5", "b 7 1 9 3 1", "b 7 10 20 4 -2"),
     ]

@@ -4,11 +4,13 @@ import os
 import random
 import subprocess
 import sys
+import tarfile
 import tempfile
 
 import pytest
+from Bio import bgzf
 
-from randcore.sequences import open_output, open_text
+from randcore.sequences import FastaFile, encode, open_output, open_text, read_fasta, rereadable
 
 TEXT = "".join(random.Random(1).choices("ACGT\n", k=20_000))
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
@@ -124,3 +126,52 @@ def test_redirected_standard_output_keeps_what_it_has(tmp_path):
     with log.open("a") as output:
         subprocess.run([sys.executable, "-c", code], stdout=output, check=True)
     assert log.read_text().split() == ["before", "-", "/dev/stdout", "/dev/fd/1"]
+
+
+def test_bgzip_cut_between_two_blocks_is_truncated(tmp_path):
+    path = tmp_path / "text.gz"
+    with bgzf.BgzfWriter(path) as file:
+        file.write(TEXT * 8)
+    assert read(path) == TEXT * 8
+    whole = path.read_bytes()
+    starts = [block[0] for block in bgzf.BgzfBlocks(io.BytesIO(whole))]
+    assert len(starts) == 4
+    for start in starts[1:]:
+        path.write_bytes(whole[:start])
+        for source in (path, io.BytesIO(whole[:start])):
+            with pytest.raises(ValueError, match="is truncated"):
+                read(source)
+
+
+def test_an_open_file_is_decompressed_only_as_far_as_it_needs(tmp_path):
+    write(tmp_path / "text.gz")
+    write(tmp_path / "text")
+    with gzip.open(tmp_path / "text.gz") as unpacked, open(tmp_path / "text.gz", "rb") as packed:
+        assert read(unpacked) == read(packed) == TEXT
+        assert not packed.closed
+    with tarfile.open(tmp_path / "both.tar.gz", "w:gz") as archive:
+        for name in ("text", "text.gz"):
+            archive.add(tmp_path / name, name)
+    for mode in ("r:gz", "r|gz"):
+        with tarfile.open(tmp_path / "both.tar.gz", mode) as archive:
+            assert [read(archive.extractfile(member)) for member in archive] == [TEXT] * 2
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a full device")
+@pytest.mark.parametrize("text", ["short", TEXT], ids=len)
+def test_a_full_disk_names_the_file(text):
+    with pytest.raises(OSError, match=r"No space left.*/dev/full"):
+        write("/dev/full", text)
+
+
+def test_batches_of_a_long_file_add_up_to_its_encoding(monkeypatch):
+    text = ">\n>a\nNNNN\n>a\nACGTac\n>empty\n>b\nGG\n>a#2\nT\n"
+    whole = encode(read_fasta(io.StringIO(text)), mask_lowercase=True)
+    for kept in (5, 100):
+        monkeypatch.setattr("randcore.sequences._streaming._KEPT_LETTERS", kept)
+        with rereadable(io.StringIO(text)) as path:
+            batches = list(FastaFile(path, mask_lowercase=True).batches(4))
+        assert not os.path.exists(path)
+        assert [batch.lengths.tolist() for batch in batches] == [[0, 4], [6, 0], [2, 1]]
+        assert sum((batch.names for batch in batches), ()) == whole.names
+        assert [code for batch in batches for code in batch.codes] == whole.codes.tolist()

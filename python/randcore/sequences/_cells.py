@@ -19,6 +19,7 @@ _WORDY_VALUE = re.compile(
 _TOTAL = re.compile(r"((grand|sub)[ _-]?)?(totals?|sum|average|mean):?", re.IGNORECASE)
 WIGGLE = ("fixedStep", "variableStep")
 _LAST_POSITION = 2**53
+_EXACT_DIGITS = 16
 
 
 def is_blank(line: str) -> bool:
@@ -42,6 +43,8 @@ def split(line: str, separator: str) -> list[str]:
     line = line.lstrip("\ufeff")
     if separator == " ":
         line = line.replace("\t", " ").strip()
+    elif '"' not in line:
+        return list(map(str.strip, line.split(separator)))
     try:
         reader = csv.reader([line], delimiter=separator, skipinitialspace=True)
         return [cell.strip() for cell in next(reader)]
@@ -120,6 +123,8 @@ def number(text: str) -> float:
 
 def position(name: str, text: str) -> int:
     """Return the position in a cell. R writes 100000 as 1e+05."""
+    if len(text) < _EXACT_DIGITS and text.isdecimal():
+        return int(text)
     value = number(text)
     if not (value.is_integer() and 0 <= value <= _LAST_POSITION):
         raise ValueError(

@@ -114,9 +114,9 @@ def standard_stream(stream: Any, direction: str) -> Any:
     return stream
 
 
-def read_chunks(file: IO[str]) -> Iterator[str]:
+def read_chunks(file: IO[str], size: int = _CHUNK) -> Iterator[str]:
     """Yield the text of `file` in pieces small enough to stay in the cache."""
-    while chunk := file.read(_CHUNK):
+    while chunk := file.read(size):
         yield chunk
 
 

@@ -26,6 +26,8 @@ class Layout:
         Empty if the file has none.
     skipped : int
         The number of lines down to the headings.
+    must_rise : bool
+        Whether the positions were taken as such only because they rise.
     """
 
     separator: str
@@ -34,6 +36,7 @@ class Layout:
     values: dict[str, int]
     headings: list[str] = field(default_factory=list)
     skipped: int = 0
+    must_rise: bool = False
 
 
 NUMBERS = Layout("\t", 1, {}, {"value": 0})
@@ -42,13 +45,17 @@ _BED = {"sequence": 0, "start": 1, "end": 2}
 
 def find_layout(head: str, columns: Sequence[str] = (), weight: str | None = None) -> Layout | None:
     """Return the layout of a file that starts with `head`, or None if it has no rows of numbers."""
-    lines = head.split("\n")
+    lines, title = head.split("\n"), ""
     for index, line in enumerate(lines):
         if not _cells.is_skipped(line):
             separator, cells = _cells.guess_split(line)
             is_row = _cells.has_positions(cells) or all(map(_cells.is_number, cells))
+            if is_row and len(cells) == 1 and weight is None:
+                _chosen([title or "1"], columns, None)
+                return NUMBERS
             if is_row or cells[0] in _cells.WIGGLE:
                 return _without_headings(separator, cells, columns, weight)
+            title = " ".join(cells)
         if not _cells.is_blank(line) and (found := _as_header(line, lines, index + 1)):
             return _with_headings(*found, index + 1, columns, weight)
     return NUMBERS if any(map(_cells.STARTS_LIKE_NUMBER.match, lines)) else None
@@ -74,10 +81,15 @@ def _as_header(
         below = list(islice(_rows_from(lines, following), _ROWS_JUDGED))
         for separator in (own, *_cells.separators(below[0])) if below and is_evident else (own,):
             rows = [_cells.split(row, separator) for row in below]
-            # R's write.table gives the row names no heading.
-            for names in (headings, ["", *headings]):
-                if _fits(names, rows[: 2 if separator == " " else 1], names is not headings):
-                    return separator, names, rows
+            # The words of a title may match one row by chance.
+            judged = rows[: 2 if separator == " " and not is_evident else 1]
+            if _fits(headings, judged):
+                return separator, headings, rows
+            # R's write.table gives the row names no heading. A decimal comma also adds a cell.
+            are_named = len({row[0] for row in rows}) == len(rows) > 0
+            are_named = are_named and (separator != "," or below[0][0] == '"')
+            if are_named and (is_evident or line[0] == '"') and _fits(["", *headings], judged):
+                return separator, ["", *headings], rows
         if is_evident and not is_comment and own != " ":
             return own, headings, []  # The first row is faulty, and its reader will say how.
     return None
@@ -87,9 +99,7 @@ def _are_words(headings: list[str]) -> bool:
     return not any(_cells.is_number(cell) for cell in headings if not _cells.is_missing(cell))
 
 
-def _fits(headings: list[str], rows: list[list[str]], has_row_names: bool) -> bool:
-    if has_row_names and not all(row[0].isdigit() or find_headings(headings).start for row in rows):
-        return False
+def _fits(headings: list[str], rows: list[list[str]]) -> bool:
     return bool(rows) and all(
         len(_cells.unpadded(row)) <= len(headings) <= len(row)
         and any(cell and _cells.is_number(cell) for cell in row)
@@ -119,7 +129,7 @@ def _with_headings(
         for at, name in enumerate(headings)
         if name and at not in (*places.values(), *values.values())
     ]
-    if not places and len(headings) == 2 and 0 in rest and _rises([row[0] for row in rows]):
+    if not (places or columns) and rest == [0, 1] and _rises([row[0] for row in rows]):
         places, rest = {"position": 0}, rest[1:]
     if not columns:
         if len(rest) > 1:
@@ -133,7 +143,8 @@ def _with_headings(
                 "name it with --column, or column= in Python"
             )
         values = {"value": _index(found.value, headings) if found.value else rest[0]} | values
-    return Layout(separator, len(headings), places, values, headings, skipped)
+    must_rise = "position" in places and found.start is None
+    return Layout(separator, len(headings), places, values, headings, skipped, must_rise)
 
 
 def _is_interval(row: list[str]) -> bool:
@@ -154,13 +165,8 @@ def _without_headings(
     values = _chosen([str(number + 1) for number in range(len(cells))], columns, weight)
     if not _cells.has_positions(cells):
         # With a comma, "1,5" may be one number.
-        if (
-            len(cells) == 2
-            and separator != ","
-            and cells[0].isdecimal()
-            and 0 not in values.values()
-        ):
-            return Layout(separator, 2, {"position": 0}, values or {"value": 1})
+        if len(cells) == 2 and separator != "," and cells[0].isdecimal() and not values:
+            return Layout(separator, 2, {"position": 0}, {"value": 1}, must_rise=True)
         return Layout(separator, len(cells), {}, values) if columns and len(cells) > 1 else NUMBERS
     if not columns:
         return Layout(separator, max(4, len(cells)) if weight else 4, _BED, {"value": 3} | values)

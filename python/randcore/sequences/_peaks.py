@@ -7,7 +7,7 @@ from randcore.sequences._columns import find_headings
 from randcore.sequences._files import File, open_text, source_name
 
 _BED = {"chromosome": 0, "start": 1, "end": 2, "name": 3, "strand": 5}
-_STRANDS = {"+": "+", "1": "+", "+1": "+", "-": "-", "-1": "-", "\N{MINUS SIGN}": "-"}
+_STRANDS = {"+": "+", "-": "-", "-1": "-", "\N{MINUS SIGN}": "-"}
 _SUMMIT = 9
 
 
@@ -70,24 +70,33 @@ def _headed_columns(line: str) -> tuple[str, dict[str, int]] | None:
 
 
 def _region(cells: list[str], columns: dict[str, int], width: int | None, line: int) -> Region:
-    row = {part: cells[at] for part, at in columns.items() if at < len(cells)}
-    if not all(row.get(part) for part in ("chromosome", "start", "end")):
+    cells = [*cells, *[""] * (1 + max(columns.values()) - len(cells))]
+    chromosome, first, last = (
+        cells[columns["chromosome"]],
+        cells[columns["start"]],
+        cells[columns["end"]],
+    )
+    if not (chromosome and first and last):
         raise ValueError("a region needs a chromosome, a start and an end")
-    start, end = _cells.position("start", row["start"]), _cells.position("end", row["end"])
+    start, end = _cells.position("start", first), _cells.position("end", last)
     if end < start or (end == start and width is None):
         raise ValueError(f"start is {start} and end is {end}, but the end must be greater")
     if width is not None:
-        summit = _summit_cell(cells) if columns is _BED else row.get("summit", "")
+        summit = (
+            _summit_cell(cells)
+            if columns is _BED
+            else cells[columns["summit"]]
+            if "summit" in columns
+            else ""
+        )
         offset = int(summit) if summit.isdecimal() else (end - start) // 2
         if offset > end - start:
             raise ValueError(f"the summit is {offset} from the start, which is outside the region")
         start += offset - width // 2
         end = start + width
-    strand = row.get("strand", "")
-    # In the sixth column of a file that is not quite BED, 1 may be anything.
-    strand = "" if columns is _BED and strand[-1:] == "1" else _STRANDS.get(strand, "")
-    name = row.get("name", "")
-    return Region(row["chromosome"], start, end, strand, "" if name == "." else name, line)
+    strand = _STRANDS.get(cells[columns["strand"]], "") if "strand" in columns else ""
+    name = cells[columns["name"]] if "name" in columns else ""
+    return Region(chromosome, start, end, strand, "" if name == "." else name, line)
 
 
 def _summit_cell(cells: list[str]) -> str:

@@ -2,7 +2,8 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from itertools import islice
 from typing import Any, NoReturn
 
@@ -81,7 +82,7 @@ class _Cutter:
             if name in names and name in self._wanted:
                 raise ValueError(f"the genome has two records called {name!r}")
             names[name] = None
-            self._cut(name, letters)
+            self._cut(name, len(letters), partial(_slice, letters))
         self._require_chromosomes(names)
 
     def cut_through_index(self, genome: Any) -> bool:
@@ -103,14 +104,13 @@ class _Cutter:
             if not all(fasta[name][:_FIRST_LETTERS].isalpha() for name in self._wanted):
                 return False
             for name in self._wanted:
-                self._cut(name, fasta[name])
+                self._cut(name, len(fasta[name]), partial(_fetch, fasta.faidx, name))
         return all(
             text.isalpha() and len(text) == region.end - region.start
             for text, region in zip(self.texts, self._regions, strict=True)
         )
 
-    def _cut(self, name: str, letters: Any) -> None:
-        length = len(letters)
+    def _cut(self, name: str, length: int, fetch: Callable[[int, int], str]) -> None:
         for index in self._wanted.get(name, ()):
             region = self._regions[index]
             if region.start < 0 or region.end > length:
@@ -124,7 +124,7 @@ class _Cutter:
                     f"the region from {region.start} to {region.end} runs past an end of {name}, "
                     f"which has {length:,} bases; {remedy}",
                 )
-            self.texts[index] = letters[region.start : region.end]
+            self.texts[index] = fetch(region.start, region.end)
 
     def _require_chromosomes(self, names: Collection[str]) -> None:
         for name, indices in self._wanted.items():
@@ -139,6 +139,14 @@ class _Cutter:
 
     def _fail(self, region: Region, problem: str) -> NoReturn:
         raise ValueError(f"{self._source}, line {region.line}: {problem}")
+
+
+def _slice(letters: str, start: int, end: int) -> str:
+    return letters[start:end]
+
+
+def _fetch(index: Any, name: str, start: int, end: int) -> str:
+    return str(index.from_file(name, start + 1, end))
 
 
 def _bare(chromosome: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, Literal, NamedTuple
+from typing import IO, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from randcore.sequences._rows import Rows
 
 Format = Literal["fasta", "bedgraph", "numbers"]
 
+_CHUNK_OF_ROWS = 1 << 18
 _BEDGRAPH = ("sequence", "start", "end", "value")
 
 
@@ -71,7 +72,7 @@ def read_track(
             raise ValueError(f"{source} is bigWig, which has no columns or samples to choose from")
         return _bigwig.read_bigwig(path)
     with open_text(path) as file:
-        head, chunks = _with_head(read_chunks(file))
+        head, chunks = _with_head(file)
         if _is_fasta(head):
             raise ValueError(f"{source} is FASTA, not a track; it has no columns")
         return _table(chunks, source, _layout(head, source, columns, weight), sample)
@@ -134,7 +135,7 @@ def read_input(path: File) -> Input:
     if _bigwig.is_bigwig(path):
         return Input("bedgraph", _bigwig.read_bigwig(path))
     with open_text(path) as file:
-        head, chunks = _with_head(read_chunks(file))
+        head, chunks = _with_head(file)
         if _is_fasta(head):
             return Input("fasta", parse_fasta(chunks, source))
         if (layout := _layout(head, source)) is NUMBERS:
@@ -150,9 +151,10 @@ def is_fasta(path: File) -> bool:
         return _is_fasta(next(read_chunks(file), ""))
 
 
-def _with_head(chunks: Iterator[str]) -> tuple[str, Iterator[str]]:
-    head = next(chunks, "")
-    return head, chain([head], chunks)
+def _with_head(file: IO[str]) -> tuple[str, Iterator[str]]:
+    """Return the start of a file, and all of it in pieces."""
+    head = next(read_chunks(file), "")
+    return head, chain([head], read_chunks(file, _CHUNK_OF_ROWS))
 
 
 def _is_fasta(head: str) -> bool:
@@ -204,11 +206,10 @@ def _table(
         table = _numbers(chunks, source).view([("value", "f8")])
     else:
         table = Rows(chunks, source, layout).table()
-    is_guessed = list(layout.places) == ["position"] and not layout.headings
-    if is_guessed and (np.diff(table["position"]) <= 0).any():
+    if layout.must_rise and (np.diff(table["position"]) <= 0).any():
         raise ValueError(
-            f"{source} has 2 columns, and the first does not rise as positions would; give "
-            "the number of the values' column with --column, or add headings"
+            f"{source} has 2 columns, and the first does not rise as positions would; name "
+            "the values' column, by its heading or number, with --column"
         )
     if "sample" in layout.places:
         return _of_sample(table, source, sample)
