@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+from functools import lru_cache
 
 _MISSING = frozenset(("na", "n/a", "#n/a", "nan", "null", ".", ""))
 # A spreadsheet's #N/A or #DIV/0! is a cell, and not a comment.
@@ -29,10 +30,13 @@ def is_blank(line: str) -> bool:
 
 def is_skipped(line: str) -> bool:
     """Tell whether a line is blank, a comment or a browser's setting."""
+    if line[:1].isalnum() and not line.startswith(("track", "browser")):
+        return False
     line = line.lstrip("\ufeff")
     return bool(_COMMENT.match(line.lstrip())) or is_blank(line)
 
 
+@lru_cache
 def is_total(cell: str) -> bool:
     """Tell whether a cell labels the summary that a spreadsheet puts under its rows."""
     return bool(_TOTAL.fullmatch(cell))
@@ -65,7 +69,8 @@ def separators(line: str) -> list[str]:
 def guess_split(line: str) -> tuple[str, list[str]]:
     """Return the separator and cells of a line that has no headings to go by."""
     splits = [(mark, split(line.lstrip(), mark)) for mark in separators(line)]
-    mark, cells = next((found for found in splits if has_positions(found[1])), splits[0])
+    placed = [found for found in splits if has_positions(found[1])]
+    mark, cells = min(placed, key=lambda found: len(found[1][0]), default=splits[0])
     # Empty cells at the end are padding, except a bedGraph's missing value.
     kept = len(unpadded(cells))
     return mark, cells[: 4 if kept == 3 else max(kept, 1)]

@@ -87,7 +87,7 @@ def _as_header(
                 return separator, headings, rows
             # R's write.table gives the row names no heading. A decimal comma also adds a cell.
             are_named = len({row[0] for row in rows}) == len(rows) > 0
-            are_named = are_named and (separator != "," or below[0][0] == '"')
+            are_named = are_named and (separator != "," or line[0] == '"')
             if are_named and (is_evident or line[0] == '"') and _fits(["", *headings], judged):
                 return separator, ["", *headings], rows
         if is_evident and not is_comment and own != " ":

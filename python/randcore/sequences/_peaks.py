@@ -1,14 +1,15 @@
 """Reading the regions of a BED, narrowPeak or broadPeak file."""
 
+from collections.abc import Callable
+from operator import itemgetter
 from typing import NamedTuple
 
 from randcore.sequences import _cells
 from randcore.sequences._columns import find_headings
 from randcore.sequences._files import File, open_text, source_name
 
-_BED = {"chromosome": 0, "start": 1, "end": 2, "name": 3, "strand": 5}
 _STRANDS = {"+": "+", "-": "-", "-1": "-", "\N{MINUS SIGN}": "-"}
-_SUMMIT = 9
+_SUMMIT, _BLOCK_STARTS = 9, 11
 
 
 class Region(NamedTuple):
@@ -20,6 +21,16 @@ class Region(NamedTuple):
     strand: str
     name: str
     line: int
+
+
+class _Columns(NamedTuple):
+    """`pick` gives the chromosome, start, end, name, strand and summit of a row with `padding`."""
+
+    pick: Callable[[list[str]], tuple[str, ...]]
+    padding: list[str]
+
+
+_BED = _Columns(itemgetter(0, 1, 2, 3, 5, _SUMMIT), [""] * _BLOCK_STARTS)
 
 
 def read_bed(path: File, width: int | None) -> list[Region]:
@@ -35,7 +46,7 @@ def read_bed(path: File, width: int | None) -> list[Region]:
                     separator = separator or _separator_of_row(line)
                     cells = _cells.split(line, separator) if separator else []
                     if cells and not _cells.is_total(cells[0]):
-                        regions.append(_region(cells, columns, width, number))
+                        regions.append(_region(cells + columns.padding, columns, width, number))
             except ValueError as error:
                 raise ValueError(f"{source}, line {number}: {error}") from None
     if not regions:
@@ -52,58 +63,40 @@ def _separator_of_row(line: str) -> str:
     return separator if is_row else ""
 
 
-def _headed_columns(line: str) -> tuple[str, dict[str, int]] | None:
-    """Return the separator and the column of each part, if `line` is a header."""
+def _headed_columns(line: str) -> tuple[str, _Columns] | None:
+    """Return the separator and the columns, if `line` is a header."""
     for separator in _cells.separators(line):
         headings = [cell.lower() for cell in _cells.split(line.lstrip("\ufeff#"), separator)]
         found = find_headings(headings)
-        if found.chromosome and found.start and found.end:
-            parts = {"chromosome": found.chromosome, "start": found.start, "end": found.end}
-            summit = "peak" if "peak" in headings else "summit"
-            parts |= {"name": "name", "strand": "strand", "summit": summit}
+        # A comment may mention the three words in a sentence.
+        if all(found[:3]) and not (line.startswith("#") and headings[0] not in found):
             if "abs_summit" in headings:
                 raise ValueError("this table of MACS counts from 1; use its narrowPeak file")
-            return separator, {
-                part: headings.index(name) for part, name in parts.items() if name in headings
-            }
+            parts = (*found[:3], "name", "strand", "peak" if "peak" in headings else "summit")
+            indices = [headings.index(part) if part in headings else -1 for part in parts]
+            return separator, _Columns(itemgetter(*indices), [""] * len(headings))
     return None
 
 
-def _region(cells: list[str], columns: dict[str, int], width: int | None, line: int) -> Region:
-    cells = [*cells, *[""] * (1 + max(columns.values()) - len(cells))]
-    chromosome, first, last = (
-        cells[columns["chromosome"]],
-        cells[columns["start"]],
-        cells[columns["end"]],
-    )
+def _region(cells: list[str], columns: _Columns, width: int | None, line: int) -> Region:
+    chromosome, first, last, name, strand, summit = columns.pick(cells)
     if not (chromosome and first and last):
         raise ValueError("a region needs a chromosome, a start and an end")
     start, end = _cells.position("start", first), _cells.position("end", last)
     if end < start or (end == start and width is None):
         raise ValueError(f"start is {start} and end is {end}, but the end must be greater")
     if width is not None:
-        summit = (
-            _summit_cell(cells)
-            if columns is _BED
-            else cells[columns["summit"]]
-            if "summit" in columns
-            else ""
-        )
-        offset = int(summit) if summit.isdecimal() else (end - start) // 2
+        has_summit = summit.removesuffix(".0").isdecimal()
+        has_summit = has_summit and not (columns is _BED and _is_bed12(cells))
+        offset = _cells.position("summit", summit) if has_summit else (end - start) // 2
         if offset > end - start:
             raise ValueError(f"the summit is {offset} from the start, which is outside the region")
         start += offset - width // 2
         end = start + width
-    strand = _STRANDS.get(cells[columns["strand"]], "") if "strand" in columns else ""
-    name = cells[columns["name"]] if "name" in columns else ""
-    return Region(chromosome, start, end, strand, "" if name == "." else name, line)
+    return Region(chromosome, start, end, _STRANDS.get(strand, ""), name.strip("."), line)
 
 
-def _summit_cell(cells: list[str]) -> str:
-    """Return narrowPeak's tenth column, in which BED12 has the number of its blocks instead."""
-    cells = _cells.unpadded(cells)
-    if len(cells) <= _SUMMIT:
-        return ""
-    block_starts = cells[_SUMMIT + 2].rstrip(",").split(",") if len(cells) > _SUMMIT + 2 else [""]
-    is_bed12 = block_starts[0] == "0" and str(len(block_starts)) == cells[_SUMMIT]
-    return "" if is_bed12 else cells[_SUMMIT]
+def _is_bed12(cells: list[str]) -> bool:
+    """Tell whether the tenth column counts blocks, where narrowPeak has its summit."""
+    block_starts = cells[_BLOCK_STARTS].rstrip(",").split(",")
+    return block_starts[0] == "0" and str(len(block_starts)) == cells[_SUMMIT]
