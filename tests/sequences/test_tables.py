@@ -66,6 +66,7 @@ def test_columns_are_chosen_by_their_headings():
     ("text", "column", "fields", "last"),
     [
         ("year,flow\n1871,1120\n1872,1160\n", None, "position value", (1872, 1160)),
+        ("year,flow\nAD,m3/s\n1872,1160\n", None, "position value", (1872, 1160)),
         ("day,cases\n1,5\n2,7\nTotal,12\n", None, "position value", (2, 7)),
         ("1871\t1120\n1872\t1160\n", None, "position value", (1872, 1160)),
         ("date,cases\n2020-01-01,5\n2020-01-02,7\nTotal,12\n", None, "value", (7,)),

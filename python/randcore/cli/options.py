@@ -3,7 +3,7 @@
 import argparse
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -85,16 +85,25 @@ def add_options(parser: argparse.ArgumentParser, *names: str) -> None:
 
 def read_sequences(path: str, arguments: argparse.Namespace) -> "list[Record]":
     """Read a FASTA file, or with --genome the regions of a BED or narrowPeak file."""
+    return list(iter_sequences(path, arguments))
+
+
+def iter_sequences(path: str, arguments: argparse.Namespace) -> "Iterator[Record]":
+    """Yield what `read_sequences` returns, holding one FASTA record at a time."""
     from randcore import sequences
 
-    if arguments.genome is not None:
-        with sequences.rereadable(path) as file:
-            if sequences.is_fasta(file):  # A control may be FASTA beside peaks.
-                return sequences.read_fasta(file)
-            return sequences.read_regions(file, arguments.genome, arguments.region_width)
-    if _REGION_FILE.search(path):
-        raise ValueError(f"{path} holds regions, not sequences; name their genome with --genome")
-    return sequences.read_fasta(path)
+    if arguments.genome is None:
+        if _REGION_FILE.search(path):
+            raise ValueError(
+                f"{path} holds regions, not sequences; name their genome with --genome"
+            )
+        yield from sequences.iter_fasta(path)
+        return
+    with sequences.rereadable(path) as file:
+        if sequences.is_fasta(file):  # A control may be FASTA beside peaks.
+            yield from sequences.iter_fasta(file)
+        else:
+            yield from sequences.read_regions(file, arguments.genome, arguments.region_width)
 
 
 def save_plot(path: str) -> None:

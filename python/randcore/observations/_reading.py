@@ -225,7 +225,7 @@ def _in_labels(
 ) -> Observations:
     letters = None if alphabet is None else sequences.as_alphabet(alphabet)
     names = labels
-    numbered = data.alphabet is None and all(map(str.isdigit, data.labels))
+    numbered = data.alphabet is None and all(at.lstrip("-").isdigit() for at in data.labels)
     if letters and numbered and not any(map(str.isdigit, labels)):
         names = [str(code) for code in range(len(labels))]
     data = _labels.relabel(data, labels, names, argument)

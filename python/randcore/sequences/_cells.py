@@ -90,6 +90,19 @@ def is_missing(text: str) -> bool:
     return text.lower() in _MISSING
 
 
+def are_words(cells: list[str]) -> bool:
+    """Tell whether some cell is filled, and none with a number."""
+    filled = [cell for cell in cells if not is_missing(cell)]
+    return bool(filled) and not any(map(is_number, filled))
+
+
+def is_units(cells: list[str], width: int) -> bool:
+    """Tell whether the row under the headings gives their units."""
+    return (
+        len(cells) == width and are_words(cells) and not any(map(STARTS_LIKE_NUMBER.match, cells))
+    )
+
+
 def has_positions(cells: list[str]) -> bool:
     """Tell whether the second and third cells look like a start and an end."""
     return len(cells) >= 3 and all(map(_POSITION.fullmatch, cells[1:3]))

@@ -76,11 +76,13 @@ def _as_header(
         headings = _cells.unpadded(_cells.split(line.lstrip("\ufeff#"), own))
         found = find_headings(headings)
         is_evident = found.start is not None and (found.chromosome or found.end) is not None
-        if len(headings) < 2 or not (is_evident or (not is_comment and _are_words(headings))):
+        if len(headings) < 2 or not (is_evident or (not is_comment and _cells.are_words(headings))):
             continue
         below = list(islice(_rows_from(lines, following), _ROWS_JUDGED))
         for separator in (own, *_cells.separators(below[0])) if below and is_evident else (own,):
             rows = [_cells.split(row, separator) for row in below]
+            if found.start and rows and _cells.is_units(rows[0], len(headings)):
+                rows = rows[1:]
             # The words of a title may match one row by chance.
             judged = rows[: 2 if separator == " " and not is_evident else 1]
             if _fits(headings, judged):
@@ -93,10 +95,6 @@ def _as_header(
         if is_evident and not is_comment and own != " ":
             return own, headings, []  # The first row is faulty, and its reader will say how.
     return None
-
-
-def _are_words(headings: list[str]) -> bool:
-    return not any(_cells.is_number(cell) for cell in headings if not _cells.is_missing(cell))
 
 
 def _fits(headings: list[str], rows: list[list[str]]) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from randcore.sequences._encoding import EncodedSequences
 from randcore.sequences._records import SequencesLike, named_texts
+from randcore.sequences._streaming import FastaFile
 from randcore.sequences._tables import Columns
 
 _NAME_STYLES = (
@@ -57,7 +58,7 @@ def place_on_genome(columns: Columns, sequences: SequencesLike | None) -> Column
 
 
 def _lengths(sequences: SequencesLike) -> dict[str, int]:
-    if isinstance(sequences, EncodedSequences):
+    if isinstance(sequences, EncodedSequences | FastaFile):
         return dict(zip(sequences.names, sequences.lengths.tolist(), strict=True))
     given = named_texts(sequences, "to_genome")
     return dict(zip(given.names, map(len, given.texts), strict=True))

@@ -146,7 +146,8 @@ class Rows:
             return None
         if layout.headings:
             cells = _cells.split(line, layout.separator)
-            if _cells.unpadded(cells) == layout.headings:
+            is_units = is_first and layout.places and _cells.is_units(cells, layout.width)
+            if is_units or _cells.unpadded(cells) == layout.headings:
                 return None
         else:
             cells = _cells.guess_split(line)[1]

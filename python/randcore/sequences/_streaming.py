@@ -66,8 +66,8 @@ class FastaFile:
 
     Parameters
     ----------
-    path : str or path
-        A file that can be read again; see `rereadable`.
+    path : str, path or list of Record
+        A file that can be read again (see `rereadable`), or records that are in memory already.
     alphabet, mask_lowercase
         As for `encode`.
 
@@ -87,11 +87,15 @@ class FastaFile:
     """
 
     def __init__(
-        self, path: File, alphabet: str | Alphabet | None = None, *, mask_lowercase: bool = False
+        self,
+        path: File | list[Record],
+        alphabet: str | Alphabet | None = None,
+        *,
+        mask_lowercase: bool = False,
     ) -> None:
         names, lengths, counts, total = [], [], np.zeros(256, np.int64), 0
         kept: list[Record] = []
-        for record in iter_fasta(path):
+        for record in _records(path):
             names.append(record.name or f"sequence_{len(names)}")
             lengths.append(len(record))
             total += len(record)
@@ -104,14 +108,14 @@ class FastaFile:
         self._path, self._mask, self._whole = path, mask_lowercase, None
         if kept:
             self._whole = encode(
-                kept, alphabet, mask_lowercase=mask_lowercase, argument=source_name(path)
+                kept, alphabet, mask_lowercase=mask_lowercase, argument="the input"
             )
             alphabet = self._whole.alphabet
         self.alphabet = alphabet_of_counts(counts) if alphabet is None else as_alphabet(alphabet)
 
     def batches(self, letters: int) -> Iterator[EncodedSequences]:
         """Yield the records in order, as many at a time as fit in `letters`, or else one."""
-        records = iter_fasta(self._path)
+        records = _records(self._path)
         for group in _groups(self.lengths.tolist(), letters):
             names = tuple(self.names[group.start : group.stop])
             if (whole := self._whole) is not None:
@@ -126,6 +130,10 @@ class FastaFile:
                     ),
                     names=names,
                 )
+
+
+def _records(source: File | list[Record]) -> Iterator[Record]:
+    return iter(source) if isinstance(source, list) else iter_fasta(source)
 
 
 def _groups(lengths: list[int], letters: int) -> Iterator[range]:
