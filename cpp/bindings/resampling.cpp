@@ -59,6 +59,16 @@ Scorer products(Orders& orders, const Array<double>& x, const Array<double>& y) 
           }};
 }
 
+Scorer between_groups(Orders& orders, const Array<double>& x, const Array<double>& labels) {
+  require_shapes(view(x).size() == x.shape(0) * orders.size() &&
+                 view(labels).size() == orders.size());
+  const auto groups = static_cast<std::size_t>(std::ranges::max(view(labels))) + 1;
+  return {x.shape(0), view(x).size(),
+          [&orders, x = x, labels = labels, groups](std::span<double> scores) {
+            score_between_groups(orders, view(x), view(labels), groups, scores);
+          }};
+}
+
 Scorer calling(const py::function& function, py::ssize_t rows) {
   return {rows, SIZE_MAX / 2 / kTile, [function = function](std::span<double> scores) {
             const py::gil_scoped_acquire gil;
@@ -180,6 +190,7 @@ void register_resampling(py::module_ module) {
   module.def("moments", &moments, py::keep_alive<0, 1>());
   module.def("medians", &medians, py::keep_alive<0, 1>());
   module.def("products", &products, py::keep_alive<0, 1>());
+  module.def("between_groups", &between_groups, py::keep_alive<0, 1>());
   module.def("calling", &calling);
   module.def("moment_statistics", &moment_statistics);
   module.def("summaries", &summaries);

@@ -45,6 +45,7 @@ class Labels {
 constexpr std::size_t kLongestTiled = 256;
 
 // Orders of 0 to n - 1, by which one variable is matched with another. The list rises.
+// If `first` repeats some numbers, so that they stand for groups, it has each dealing once.
 class Orders {
  public:
   Orders(random::Engine* engine, std::span<const std::uint32_t> first);

@@ -121,12 +121,16 @@ Summary summarise(std::span<const double> values, double observed, double tolera
 
   double tails[] = {(1 - level) / 2, (1 + level) / 2};
   if (acceleration) {
-    const double share = totals.below / count;
+    const double least = totals.below / count;
+    const double most = (totals.below + totals.tied) / count;
+    const bool flat = least == 0 || most == 1 || 2 * totals.tied > count;
+    const double share = flat ? std::clamp(0.5, least, most) : (least + most) / 2;
+    const double skew = flat ? 0 : *acceleration;
     if (share == 0 || share == 1) return summary;
     const double shift = normal_quantile(share);
     const double lower = normal_quantile(tails[0]);
     const auto moved = [=](double z) {
-      return normal_cdf(shift + z / std::max(1 - *acceleration * z, 0.0));
+      return normal_cdf(shift + z / std::max(1 - skew * z, 0.0));
     };
     tails[0] = moved(shift + lower);
     tails[1] = moved(shift - lower);

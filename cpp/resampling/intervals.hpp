@@ -22,6 +22,9 @@ struct Summary {
 
 // It takes O(n) time, and sorts nothing. Values within `tolerance` of `observed` count as half
 // below it. With an `acceleration` the interval is BCa, and NaN if all the values lie on one side.
+//
+// Where the statistic is flat, at a limit or with most values tied, the ties hide their order and
+// the jackknife its skew. BCa then takes the least bias that they allow, and no acceleration.
 Summary summarise(std::span<const double> values, double observed, double tolerance, double level,
                   std::optional<double> acceleration);
 

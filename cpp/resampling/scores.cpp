@@ -1,6 +1,7 @@
 #include "resampling/scores.hpp"
 
 #include <algorithm>
+#include <vector>
 
 namespace randcore::resampling {
 namespace {
@@ -98,6 +99,37 @@ void score_products(Orders& orders, std::span<const double> x, std::span<const d
     score_shared(orders, x, y, scores);
   } else {
     score_rows(orders, x, y, scores);
+  }
+}
+
+void score_between_groups(Orders& orders, std::span<const double> x, std::span<const double> labels,
+                          std::size_t groups, std::span<double> scores) {
+  const std::size_t size = orders.size();
+  std::vector<double> weights(groups);
+  for (const double label : labels) ++weights[static_cast<std::size_t>(label)];
+  for (double& weight : weights) weight = 1 / (weight * static_cast<double>(size));
+  const double* tile = orders.next_tile(labels);
+  std::vector<std::uint32_t> cells(size * kTile);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    cells[i] = static_cast<std::uint32_t>(tile[i]) * kTile + i % kTile;
+  }
+  std::vector<double> sums(groups * kTile);
+  jobs::Pacer pacer;
+  for (std::size_t row = 0; row < x.size() / size; ++row) {
+    std::ranges::fill(sums, 0.0);
+    for (std::size_t i = 0; i < size; ++i) {
+      const double value = x[row * size + i];
+      for (const std::uint32_t cell : std::span(cells).subspan(i * kTile, kTile))
+        sums[cell] += value;
+    }
+    const auto out = scores.subspan(row * kTile, kTile);
+    std::ranges::fill(out, 0.0);
+    for (std::size_t group = 0; group < groups; ++group) {
+      const double* sum = &sums[group * kTile];
+      for (std::size_t lane = 0; lane < kTile; ++lane)
+        out[lane] += weights[group] * sum[lane] * sum[lane];
+    }
+    pacer.passed(size * kTile);
   }
 }
 

@@ -33,6 +33,11 @@ void score_medians(Labels& labels, std::span<const double> sorted,
 void score_products(Orders& orders, std::span<const double> x, std::span<const double> y,
                     std::span<double> scores);
 
+// The share of each row's sum of squares that lies between groups, which rises with F. The rows are
+// centred, and value i goes to group labels[order[i]]. A label is a whole number below `groups`.
+void score_between_groups(Orders& orders, std::span<const double> x, std::span<const double> labels,
+                          std::size_t groups, std::span<double> scores);
+
 // `first` is the group whose sums are given. If it is really the second, `sign` is -1.
 struct GroupSizes {
   double first;

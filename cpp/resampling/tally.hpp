@@ -29,11 +29,12 @@ struct TailCounts {
 };
 
 // The values' deviations from the first, the squares of those, and how many values lie below the
-// ties, of which each counts as half.
+// ties and among them.
 struct Totals {
   double deviations;
   double squares;
   double below;
+  double tied;
 };
 
 template <simd::Target>

@@ -56,10 +56,13 @@ Totals Tally<T>::totals(std::span<const double> values, Ties ties) {
       for (std::size_t lane = 0; first + lane < values.size(); ++lane) add(lane);
     }
   }
-  std::size_t halves = 0;
-  for (const double value : values)
-    halves += (value < ties.low ? 1 : 0) + (value <= ties.high ? 1 : 0);
-  Totals totals{0, 0, static_cast<double>(halves) / 2};
+  std::size_t below = 0;
+  std::size_t not_above = 0;
+  for (const double value : values) {
+    below += value < ties.low ? 1 : 0;
+    not_above += value <= ties.high ? 1 : 0;
+  }
+  Totals totals{0, 0, static_cast<double>(below), static_cast<double>(not_above - below)};
   for (std::size_t lane = 0; lane < kLanes; ++lane) {
     totals.deviations += deviations[lane];
     totals.squares += squares[lane];

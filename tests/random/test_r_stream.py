@@ -218,7 +218,7 @@ def test_a_random_seed_that_cannot_be_followed_is_refused(integers):
 @pytest.mark.parametrize("kind", ["Mersenne-Twister", "L'Ecuyer-CMRG"])
 def test_a_stream_serves_as_rng_and_moves_on(kind):
     def interval(stream):
-        return rc.bootstrap(np.arange(20.0) ** 2, rng=stream).interval
+        return rc.bootstrap(np.arange(20.0) ** 2, "mean", rng=stream).interval
 
     stream = rc.RStream(1, kind=kind)
     assert interval(stream) == interval(rc.RStream(1, kind=kind)) != interval(stream)

@@ -91,7 +91,7 @@ class ContinuousDraws:
         Examples
         --------
         >>> rc.RStream(1).rgamma(3, shape=2, rate=3)
-        array([0.27696..., 1.19025..., 1.15440...])
+        array([0.276955  , 1.19025212, 1.15439013])
         """
         count = draws(n)
         shapes = parameter("shape", shape, NOT_NEGATIVE, count)

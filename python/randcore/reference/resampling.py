@@ -78,12 +78,15 @@ def bca_interval(
     """Return Efron's bias-corrected and accelerated interval."""
     normal = NormalDist()
     observed = statistic(x)
-    below = fmean(0.5 if _tied(value, observed) else value < observed for value in resampled)
-    bias = normal.inv_cdf(below)
+    tied = fmean(_tied(value, observed) for value in resampled)
+    below = fmean(value < observed and not _tied(value, observed) for value in resampled)
+    # At a limit of the statistic, or among a majority of ties, assume as little bias as possible.
+    flat = below == 0 or math.isclose(below + tied, 1) or tied > 0.5
+    bias = normal.inv_cdf(min(max(0.5, below), below + tied) if flat else below + tied / 2)
 
     jackknife = [statistic([*x[:i], *x[i + 1 :]]) for i in range(len(x))]
     acceleration = 0.0
-    if min(jackknife) < max(jackknife):
+    if min(jackknife) < max(jackknife) and not flat:
         centre = fmean(jackknife)
         cubes, squares = (sum((centre - value) ** k for value in jackknife) for k in (3, 2))
         acceleration = cubes / (6 * squares**1.5)

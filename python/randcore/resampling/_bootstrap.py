@@ -3,16 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from randcore import _checks, _core, jobs
 from randcore.random import RngLike
-from randcore.resampling._estimators import Estimator, estimator_of
-from randcore.resampling._function import UserStatistic, describe, undefined_for_data
+from randcore.resampling._estimators import Estimator, FunctionEstimator, estimator_of
+from randcore.resampling._function import (
+    NotOneNumberError,
+    UserStatistic,
+    describe,
+    parameters_of,
+    undefined_for_data,
+)
 from randcore.resampling._results import BootstrapResult, Interval
+from randcore.resampling._rows import RowStatistic, is_table
 from randcore.resampling._samples import (
     MOST_RESAMPLES,
     NAMED_STATISTICS,
@@ -27,7 +33,7 @@ _SMALLEST = 1e-75  # The variance of a variance must not underflow.
 
 
 def bootstrap(
-    x: ArrayLike | tuple[ArrayLike, ArrayLike],
+    x: Any,
     statistic: str | Callable[..., Any] = "median",
     n_resamples: int = 9999,
     level: float = 0.95,
@@ -43,11 +49,13 @@ def bootstrap(
 
     Parameters
     ----------
-    x : array_like, or a tuple of two
-        A sample of finite numbers, or two samples ``(x, y)``.
+    x : array_like, DataFrame, or a tuple of them
+        A sample of finite numbers, or several as ``(x, y)``. Without `axis`, the rows of a
+        DataFrame or a structured array are resampled, and `statistic` gets a table like it.
     statistic : str or callable
         "mean", "median", "variance" or "t", which for two samples compare x with y as in
-        `permutation_test`; "correlation"; or any function of the samples that returns a number.
+        `permutation_test`; "correlation". Or any function of the samples that returns a number
+        or several: an array, a Series or a dict, such as a regression's coefficients.
     n_resamples : int
     level : float
         The interval's confidence level.
@@ -56,7 +64,7 @@ def bootstrap(
         BCa corrects the percentiles for bias and skew (Efron 1987).
     paired : bool
         Keep x[i] with y[i], as "correlation" always does. The mean, median and t are then those of
-        the differences.
+        the differences. With a function and no `axis`, the rows of matrices are resampled.
     axis : int, optional
         For matrices, the axis along which a gene's values lie. Each gene gets its own interval,
         or NaN if its statistic is undefined.
@@ -72,48 +80,74 @@ def bootstrap(
     >>> result.statistic, result.interval
     (3.0, Interval(low=2.0, high=4.0))
     """
-    samples = as_samples(_named(x), axis)
+    given = _named(x)
     method = _checks.one_of("method", str(method).lower(), ("bca", "percentile"))
     paired = _checks.flag("paired", paired) or (
         isinstance(statistic, str) and statistic == "correlation"
     )
     plan = _Plan(
-        _checked(statistic, samples, paired, vectorized),
-        paired,
         _checks.integer("n_resamples", n_resamples, 2, MOST_RESAMPLES),
         _checks.probability("level", level),
         method == "bca",
         jobs.Streams(rng),
         workers,
     )
-    if samples.single:
-        table, distribution = plan.run(samples)
-        _explain_failure(table[:, 0], plan.count)
-        fields: Any = table[:, 0].tolist()
+    distribution: Floats | None = None
+    rows = None
+    if axis is None and callable(statistic) and _needs_rows(statistic, given, paired, vectorized):
+        rows = RowStatistic(statistic, given, paired)
     else:
-        fields, distribution = _run_by_blocks(plan, samples), None
+        samples = as_samples(given, axis)
+        single, index = samples.single, samples.labels
+        checked = _checked(statistic, samples, paired, vectorized)
+        try:
+            estimator = estimator_of(checked, samples, paired) if single else None
+        except NotOneNumberError:
+            vectors = dict(zip(given, (array[0] for array in samples.arrays), strict=True))
+            rows = RowStatistic(cast(UserStatistic, checked).of_vectors, vectors, paired)
+    if rows:
+        single, index = not rows.vector, rows.names
+        estimator = FunctionEstimator(rows.at, rows.observed, rows.sizes, paired)
+    if estimator:
+        table, distribution = plan.run_one(estimator, statistic)
+    else:
+        table = _run_by_blocks(plan, checked, samples, paired)
+    fields: Any = table[:, 0].tolist() if single else table
     observed, low, high, stderr, bias, undefined = fields
+    if distribution is not None:
+        distribution = distribution[0] if single else distribution.T
     return BootstrapResult(
         statistic=observed,
         interval=Interval(low, high),
         stderr=stderr,
         bias=bias,
-        distribution=None if distribution is None else distribution[0],
+        distribution=distribution,
         n_resamples=plan.count,
-        n_undefined=int(undefined) if samples.single else undefined.astype(np.int64),
+        n_undefined=int(undefined) if single else undefined.astype(np.int64),
         level=plan.level,
         method=method,
-        statistic_name=describe(statistic, len(samples.arrays), paired),
-        index=samples.labels,
+        statistic_name=describe(statistic, len(given), paired),
+        index=index,
     )
 
 
 def _named(x: Any) -> dict[str, Any]:
     if not (isinstance(x, tuple) and x and np.ndim(x[0])):
         return {"x": x}
-    if len(x) > 2:
-        raise ValueError(f"x is a tuple of {len(x)} samples, but must hold one or two")
-    return dict(zip("xy", x, strict=False))
+    names = "xy" if len(x) <= 2 else [f"x[{index}]" for index in range(len(x))]
+    return dict(zip(names, x, strict=False))
+
+
+def _needs_rows(
+    function: Callable[..., Any], given: dict[str, Any], paired: bool, vectorized: bool | None
+) -> bool:
+    """Tell whether the data is tables, matrices or labels, whose rows are to be resampled."""
+    if any(map(is_table, given.values())):
+        # A function with an axis more likely lacks axis= than means to pool the columns.
+        return paired or not (vectorized or "axis" in parameters_of(function))
+    return paired and any(
+        a.ndim > 1 or a.dtype.kind in "OSTU" for a in map(np.asarray, given.values())
+    )
 
 
 def _checked(
@@ -133,6 +167,10 @@ def _checked(
             raise ValueError(
                 f"{name} is within ±{largest:g}, but must reach {_SMALLEST:g}: rescale it"
             )
+    if isinstance(statistic, str) and len(samples.arrays) > 2:
+        raise ValueError(
+            f"x is a tuple of {len(samples.arrays)} samples, but a named statistic takes one or two"
+        )
     if isinstance(statistic, str):
         return _checks.one_of("statistic", statistic, NAMED_STATISTICS)
     return UserStatistic.checked(statistic, vectorized, samples)
@@ -142,19 +180,23 @@ def _checked(
 class _Plan:
     """A bootstrap's settings. Every gene gets the same streams, and so the same resamples."""
 
-    statistic: str | UserStatistic
-    paired: bool
     count: int
     level: float
     bca: bool
     streams: jobs.Streams
     workers: jobs.Workers
 
-    def run(self, samples: Samples) -> tuple[Floats, Floats]:
+    def run_one(self, estimator: Estimator, statistic: Any) -> tuple[Floats, Floats]:
+        """Do as `run` does, but raise where there is no answer."""
+        for value in estimator.observed[~np.isfinite(estimator.observed)]:
+            raise undefined_for_data(statistic, value)
+        table, resampled = self.run(estimator)
+        for fields in table.T:
+            _explain_failure(fields, self.count)
+        return table, resampled
+
+    def run(self, estimator: Estimator) -> tuple[Floats, Floats]:
         """Return the result's fields, with a column for each gene; and the resampled values."""
-        estimator = estimator_of(self.statistic, samples, self.paired)
-        if samples.single and not np.isfinite(estimator.observed[0]):
-            raise undefined_for_data(self.statistic, estimator.observed[0])
         sizes = [len(piece) for piece in jobs.split(self.count, estimator.per_stream)]
         parts = jobs.run(
             partial(_resample, estimator, self.streams),
@@ -170,26 +212,28 @@ class _Plan:
         observed, tolerance = estimator.observed, estimator.tolerance(resampled)
         table = _core.resampling.summaries(resampled, observed, tolerance, self.level, jackknives).T
         # A named statistic is undefined only for a constant resample, and a few may be left out.
-        allowed = _MOST_UNDEFINED * self.count if isinstance(self.statistic, str) else 0
+        allowed = 0 if isinstance(estimator, FunctionEstimator) else _MOST_UNDEFINED * self.count
         table[:-1, (table[-1] > allowed) | ~np.isfinite(observed)] = np.nan
         return np.concatenate([observed[None], table]), resampled
 
-    def table(self, samples: Samples) -> Floats:
-        return self.run(samples)[0]
+    def table(self, statistic: str | UserStatistic, paired: bool, samples: Samples) -> Floats:
+        return self.run(estimator_of(statistic, samples, paired))[0]
 
 
 def _resample(estimator: Estimator, streams: jobs.Streams, piece: tuple[int, int]) -> Floats:
     return estimator.resample(streams[piece[0]], piece[1])
 
 
-def _run_by_blocks(plan: _Plan, samples: Samples) -> Floats:
+def _run_by_blocks(
+    plan: _Plan, statistic: str | UserStatistic, samples: Samples, paired: bool
+) -> Floats:
     """Take a few genes at a time, so that memory does not grow with genes times resamples."""
     blocks = jobs.split(samples.rows, max(1, _RESAMPLES_A_BLOCK // plan.count))
     tables = jobs.run(
-        replace(plan, workers=1).table,
+        partial(replace(plan, workers=1).table, statistic, paired),
         (samples.select(slice(block.start, block.stop)) for block in blocks),
         workers=plan.workers,
-        seconds=1e-8 * plan.count * samples.rows if isinstance(plan.statistic, str) else 0,
+        seconds=1e-8 * plan.count * samples.rows if isinstance(statistic, str) else 0,
         sizes=map(len, blocks),
         label="bootstrapping",
         unit="genes",

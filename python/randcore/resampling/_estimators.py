@@ -11,8 +11,8 @@ from randcore import _core, jobs
 from randcore.random import Generator, default_rng, engine_of
 from randcore.resampling import _ties
 from randcore.resampling._designs import resamples_a_stream
-from randcore.resampling._function import BATCH_VALUES, MOST_IN_A_BATCH, UserStatistic
-from randcore.resampling._samples import Floats, Samples, difference, middle_values
+from randcore.resampling._function import BATCH_VALUES, MOST_IN_A_BATCH, UserStatistic, refuse_pairs
+from randcore.resampling._samples import EPSILON, Floats, Samples, difference, middle_values
 
 _ESTIMATES = ("mean", "variance", "t", "correlation")
 _MOST_JACKKNIFE_CALLS = 10_000
@@ -38,7 +38,8 @@ class Estimator(Protocol):
 def estimator_of(statistic: str | UserStatistic, samples: Samples, paired: bool) -> Estimator:
     """Return the estimator for a name or a user's function."""
     if not isinstance(statistic, str):
-        return _Function(statistic, samples, paired)
+        at, observed = partial(statistic.at, samples.arrays), statistic.of_data(samples.arrays)
+        return FunctionEstimator(at, observed, samples.sizes, paired, _ties.coarseness(samples))
     arrays = samples.arrays
     if paired and statistic in ("mean", "median", "t"):
         arrays, paired = (difference(arrays),), False
@@ -144,50 +145,41 @@ def _middle(ordered: Floats, lower: int | NDArray[Any], upper: int | NDArray[Any
     return (ordered.take(lower, axis=1, mode="clip") + ordered.take(upper, axis=1, mode="clip")) / 2
 
 
-class _Function:
-    """A user's function."""
+class FunctionEstimator:
+    """A user's function, which `at` applies to each row of places in samples of these `sizes`."""
 
     seconds = 0.0
 
-    def __init__(self, statistic: UserStatistic, samples: Samples, paired: bool) -> None:
-        self.statistic, self.arrays = statistic, samples.arrays
-        self.per_stream = min(max(128, BATCH_VALUES // sum(samples.sizes)), MOST_IN_A_BATCH)
-        self.coarseness = _ties.coarseness(samples)
-        self.observed = statistic.of_data(self.arrays)
-        indices = range(len(self.arrays))
+    def __init__(
+        self,
+        at: Callable[[Sequence[NDArray[Any]]], Floats],
+        observed: Floats,
+        sizes: Sequence[int],
+        paired: bool,
+        coarseness: Floats | float = EPSILON,
+    ) -> None:
+        self.at, self.observed, self.sizes, self.coarseness = at, observed, sizes, coarseness
+        self.per_stream = min(max(128, BATCH_VALUES // sum(sizes)), MOST_IN_A_BATCH)
+        indices = range(len(sizes))
         self.groups = [tuple(indices)] if paired else [(index,) for index in indices]
-        if len(self.groups) == 2 and samples.sizes[0] == samples.sizes[1]:
+        if len(self.groups) > 1 and len(set(sizes)) == 1:
             trials = self.resample(default_rng(0), 32)
-            statistic.refuse_pairs(self.arrays, self.tolerance(trials), "paired=True")
+            refuse_pairs(at, sizes, self.tolerance(trials), "paired=True")
 
     def resample(self, generator: Generator, count: int) -> Floats:
-        sizes = [self.arrays[group[0]].shape[1] for group in self.groups]
+        sizes = [self.sizes[group[0]] for group in self.groups]
         values = []
         for batch in jobs.split(count, max(1, BATCH_VALUES // sum(sizes))):
             places = [generator.integers(size, size=(len(batch), size)) for size in sizes]
-            chosen = {
-                index: at for group, at in zip(self.groups, places, strict=True) for index in group
-            }
-            values.append(self._at([chosen[index] for index in range(len(self.arrays))]))
+            pairs = zip(self.groups, places, strict=True)
+            values.append(self.at([at for group, at in pairs for _ in group]))
         return np.concatenate(values, axis=1)
-
-    def _at(self, places: Sequence[NDArray[Any]]) -> Floats:
-        """Return the statistic at each row of `places`, taking as many of those as fit at once."""
-        step = max(1, BATCH_VALUES // sum(array.size for array in self.arrays))
-        batches = (
-            [
-                array.take(at[i : i + step], axis=1)
-                for array, at in zip(self.arrays, places, strict=True)
-            ]
-            for i in range(0, len(places[0]), step)
-        )
-        return np.concatenate([self.statistic(batch) for batch in batches], axis=1)
 
     def jackknife(self, streams: jobs.Streams, workers: jobs.Workers) -> list[Floats]:
         # A large sample is left out in random parts, which keeps the time linear in its size.
         results = []
         for group in self.groups:
-            parts = min(self.arrays[group[0]].shape[1], _MOST_JACKKNIFE_CALLS)
+            parts = min(self.sizes[group[0]], _MOST_JACKKNIFE_CALLS)
             pieces = jobs.split(parts, self.per_stream)
             task = partial(self._without, group, parts, streams)
             values = jobs.run(task, pieces, workers=workers, seconds=0, label="jackknife")
@@ -197,7 +189,7 @@ class _Function:
     def _without(
         self, group: Sequence[int], parts: int, streams: jobs.Streams, piece: range
     ) -> Floats:
-        size = self.arrays[group[0]].shape[1]
+        size = self.sizes[group[0]]
         if size == parts:  # The samples that are left all have one size, and share calls.
             places = np.arange(size - 1)
             batches: Iterable[NDArray[np.intp]] = [places + (places >= np.c_[piece])]
@@ -206,10 +198,8 @@ class _Function:
             batches = (np.flatnonzero(part_of != part)[None] for part in piece)
         values = []
         for kept in batches:
-            whole = (
-                np.broadcast_to(np.arange(a.shape[1]), (len(kept), a.shape[1])) for a in self.arrays
-            )
-            values.append(self._at([kept if i in group else at for i, at in enumerate(whole)]))
+            whole = (np.broadcast_to(np.arange(n), (len(kept), n)) for n in self.sizes)
+            values.append(self.at([kept if i in group else at for i, at in enumerate(whole)]))
         return np.concatenate(values, axis=1)
 
     def tolerance(self, resampled: Floats) -> Floats:

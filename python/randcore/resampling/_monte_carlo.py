@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from randcore import _checks, jobs
 from randcore.random import Generator, RngLike
 from randcore.resampling import _p_values, _ties
-from randcore.resampling._function import numbers
+from randcore.resampling._function import numbers, snapshot
 from randcore.resampling._results import ResamplingTest
 from randcore.resampling._samples import MOST_RESAMPLES, epsilon_of
 
@@ -81,7 +81,7 @@ def monte_carlo_test(
     n_resamples: int = 9999,
     rng: RngLike = None,
     *,
-    alternative: str = "two-sided",
+    alternative: str | None = None,
     workers: jobs.Workers = None,
 ) -> ResamplingTest:
     """Test an observed statistic against simulations of the null hypothesis.
@@ -96,8 +96,9 @@ def monte_carlo_test(
         ``simulate(rng)`` makes one data set under the null hypothesis, and returns its statistic.
     n_resamples : int
     rng : seed or generator, optional
-    alternative : {"two-sided", "greater", "less"}
-        Use "greater" for a statistic that only grows with the evidence, such as chi-square.
+    alternative : {"two-sided", "greater", "less"}, optional
+        Use "greater" for a statistic that only grows with the evidence, such as chi-square. The
+        default is "two-sided", but it must be given for a statistic that looks like a distance.
     workers : int or concurrent.futures.Executor, optional
         As for `replicate`.
 
@@ -114,13 +115,15 @@ def monte_carlo_test(
     if observed is None or math.isnan(value):
         raise ValueError(f"observed is {observed}, but must be a number")
     count = _checks.integer("n_resamples", n_resamples, 1, MOST_RESAMPLES)
-    _checks.one_of("alternative", alternative, _p_values.ALTERNATIVES)
+    if alternative is not None:
+        _checks.one_of("alternative", alternative, _p_values.ALTERNATIVES)
     results = _repeat("simulate", simulate, count, rng, workers)
     null = numbers("simulate", results, count)
     if (missing := np.count_nonzero(np.isnan(null))) > 0:
         raise ValueError(
             f"simulate returned NaN {missing} times in {count}, but must return a number"
         )
+    alternative = alternative or _two_sided_unless_a_distance(null)
     epsilon = max(epsilon_of(observed), epsilon_of(results[0]))
     (tolerance,) = _ties.of_function(value[None], null[None], epsilon, epsilon)
     below = np.count_nonzero(null <= value + tolerance)
@@ -138,6 +141,18 @@ def monte_carlo_test(
         test="Monte Carlo test",
         statistic_name="statistic",
     )
+
+
+def _two_sided_unless_a_distance(null: NDArray[np.float64]) -> str:
+    """Ask for the tail if the values are not counts, and are bounded by a zero that is in reach."""
+    least, greatest = null.min(), null.max()
+    if least >= 0 and greatest > 2 * np.median(null) and (null != np.floor(null)).any():
+        raise ValueError(
+            "the simulated statistic is never negative and has a long upper tail, as a distance or "
+            "a chi-square does; give alternative='greater' if only large values are evidence, or "
+            "alternative='two-sided' if small ones are too"
+        )
+    return "two-sided"
 
 
 def _repeat(argument: str, function: Any, n: int, rng: RngLike, workers: jobs.Workers) -> list[Any]:
@@ -160,6 +175,6 @@ def _repeat_piece(function: Any, streams: jobs.Streams, piece: tuple[int, int]) 
     generator = streams[index]
     results = []
     for _ in range(count):
-        results.append(function(generator))
+        results.append(snapshot(function(generator)))
         jobs.checkpoint(1)
     return results

@@ -1,6 +1,7 @@
 """The permutation test."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -8,9 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks, jobs
+from randcore._table import counted
 from randcore.random import RngLike
 from randcore.resampling import _p_values
-from randcore.resampling._designs import TILE, Design, Groups, Matchings, Pairs
+from randcore.resampling._designs import TILE, Design, Groups, ManyGroups, Matchings, Pairs
+from randcore.resampling._direction import only_tail
 from randcore.resampling._function import UserStatistic, describe, undefined_for_data
 from randcore.resampling._results import ResamplingTest
 from randcore.resampling._samples import (
@@ -34,24 +37,26 @@ _SECONDS_A_VALUE = 1e-10
 
 
 def permutation_test(
-    x: ArrayLike,
+    x: ArrayLike | None = None,
     y: ArrayLike | None = None,
     statistic: str | Callable[..., Any] = "mean",
     n_resamples: int = 9999,
     alternative: str = "two-sided",
     rng: RngLike = None,
     *,
+    groups: Iterable[ArrayLike] | Mapping[Any, ArrayLike] | None = None,
     paired: bool = False,
     association: bool = False,
     axis: int | None = None,
     vectorized: bool | None = None,
     workers: jobs.Workers = None,
 ) -> ResamplingTest:
-    """Test whether x and y differ, or are associated, by rearranging them.
+    """Test whether samples differ, or are associated, by rearranging them.
 
     If there are at most `n_resamples` rearrangements, all are tried and the p-value is exact.
     Otherwise a tail's p-value is (b + 1) / (n + 1), where b of n random ones are at least as
-    extreme as the data. A two-sided p-value is twice the smaller tail's, as in SciPy.
+    extreme as the data. A two-sided p-value is twice the smaller tail's, as in SciPy. A
+    statistic that ignores direction, such as a distance or F, gets only its tail of evidence.
 
     Parameters
     ----------
@@ -64,6 +69,9 @@ def permutation_test(
     alternative : {"two-sided", "greater", "less"}
         "greater" asks whether the statistic is larger than chance would make it.
     rng : seed or generator, optional
+    groups : list or dict of array_like, optional
+        Two or more samples, in place of `x` and `y`. With three or more, "mean" is the F of a
+        one-way analysis of variance, and a function gets all the groups.
     paired : bool
         Swap x[i] with y[i], and never with another value. The mean, median and t are then those
         of the differences.
@@ -84,7 +92,7 @@ def permutation_test(
     >>> test.statistic, round(test.p_value * 126, 9), test.exact
     (7.8..., 2.0, True)
     """
-    samples = as_samples({"x": x} if y is None else {"x": x, "y": y}, axis)
+    samples = as_samples(_named(x, y, groups), axis)
     n_resamples = _checks.integer("n_resamples", n_resamples, 1, MOST_RESAMPLES)
     _checks.one_of("alternative", alternative, _p_values.ALTERNATIVES)
     name = (
@@ -104,6 +112,13 @@ def permutation_test(
     if samples.single and np.isnan(prepared.score[0]):
         raise undefined_for_data(statistic, np.nan)
 
+    unsigned = None
+    if alternative == "two-sided" and not name:
+        unsigned = only_tail(function, design, samples)
+    elif alternative == "two-sided" and isinstance(design, ManyGroups):
+        unsigned = "greater"
+    alternative = unsigned or alternative
+
     exact = design.count() <= n_resamples
     count = design.count() if exact else n_resamples
     run = partial(
@@ -116,6 +131,10 @@ def permutation_test(
     raw[rows], adjusted[rows] = _p_values.with_max_t(counts, count, exact, alternative)
     known = scores if exact and samples.single else None
     smallest = _p_values.smallest(count, exact, alternative, known, prepared.tolerance[0])
+    if exact and known is None and alternative != "two-sided":
+        # Mirror images that tie in every gene leave fewer p-values to be had.
+        tail = counts[:, int(alternative == "greater")]
+        smallest *= math.gcd(design.symmetries(), *tail.tolist())
     return ResamplingTest(
         statistic=float(prepared.statistic[0]) if samples.single else prepared.statistic,
         p_value=float(raw[0]) if samples.single else raw,
@@ -125,21 +144,46 @@ def permutation_test(
         n_resamples=count,
         exact=exact,
         alternative=alternative,
-        test=_TITLES[type(design)] if y is not None else "Sign-flip test",
+        test=_TITLES[type(design)] if len(samples.arrays) > 1 else "Sign-flip test",
         statistic_name=describe(statistic, len(samples.arrays), paired),
         index=samples.labels,
+        unsigned=unsigned is not None,
     )
 
 
 _TITLES: dict[type, str] = {
     Groups: "Two-sample permutation test",
+    ManyGroups: "Permutation test of several groups",
     Pairs: "Paired permutation test",
     Matchings: "Permutation test of association",
 }
 
 
+def _named(x: Any, y: Any, groups: Any) -> dict[str, Any]:
+    if groups is None:
+        if x is None:
+            raise TypeError("x is missing: give x and y, or groups=[a, b, c]")
+        return {"x": x} if y is None else {"x": x, "y": y}
+    if x is not None or y is not None:
+        raise TypeError("give either x and y or groups, and name the statistic: statistic=...")
+    if not np.iterable(groups) or isinstance(groups, str):
+        raise TypeError(f"groups is {groups!r:.60}, but must be a list of samples")
+    pairs = groups.items() if hasattr(groups, "items") else enumerate(groups)
+    named = {f"groups[{key!r}]": group for key, group in pairs}
+    if len(named) < 2:
+        raise ValueError(f"groups has {counted(len(named), 'sample')}, but must have at least 2")
+    return named
+
+
 def _design(samples: Samples, name: str | None, paired: bool, association: bool) -> Design:
     sizes = samples.sizes
+    if len(sizes) > 2 and (paired or association):
+        raise ValueError(f"groups has {len(sizes)} samples, but pairs and associations need 2")
+    if len(sizes) > 2 and name not in (None, "mean"):
+        raise ValueError(
+            f"statistic is {name!r}, which compares two samples; for more, use 'mean' or a "
+            "function such as scipy.stats.kruskal, levene or alexandergovern"
+        )
     if name in ("variance", "t", "correlation"):
         samples.require_size(2, f"the statistic {name!r}")
     if len(sizes) == 1 and (association or name in ("variance", "correlation")):
@@ -159,6 +203,8 @@ def _design(samples: Samples, name: str | None, paired: bool, association: bool)
     if shuffled or paired or len(sizes) == 1:
         samples.require_pairs()
         return Matchings(sizes[0]) if shuffled else Pairs(sizes[0])
+    if len(sizes) > 2:
+        return ManyGroups(sum(sizes), tuple(sizes))
     return Groups(sum(sizes), sizes[0])
 
 
@@ -174,7 +220,7 @@ def _run(
     """Return the `rows` that could be tested, their tail counts, and a single test's scores."""
     compiled = isinstance(prepared.scorer, Scorer)
     while len(rows):
-        values = len(rows) * design.size * (8 if isinstance(design, Matchings) else 1)
+        values = len(rows) * design.size * (8 if isinstance(design, Matchings | ManyGroups) else 1)
         scorer = prepared.scorer.select(rows)
         if isinstance(scorer, Scorer):
             least = min(count, design.per_stream) * _SCORES_A_SKIP // len(rows)

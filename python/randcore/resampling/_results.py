@@ -1,20 +1,23 @@
 """What the tests and the bootstrap return."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from randcore._display import literal, new_axes, text_table
+from randcore._display import literal, new_axes
+from randcore._stored import Stored, public
+from randcore._table import Displayed, Parts, Table, counted
+from randcore.resampling import _plot
 from randcore.resampling._samples import Floats
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-_ROWS_SHOWN = 10
 
-
+@public
 class Interval(NamedTuple):
     """A confidence interval's ends: numbers, or arrays with an entry for each gene."""
 
@@ -23,7 +26,7 @@ class Interval(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ResamplingTest:
+class ResamplingTest(Stored, Displayed):
     """The result of a permutation or Monte Carlo test.
 
     For a matrix, the first three attributes are arrays with an entry for each gene, and the
@@ -47,6 +50,8 @@ class ResamplingTest:
     alternative, test, statistic_name : str
     index : pandas.Index or None
         The genes' names, if they came in a DataFrame.
+    unsigned : bool
+        Whether a two-sided test took one tail, because its statistic ignores direction.
     """
 
     statistic: Any
@@ -60,6 +65,18 @@ class ResamplingTest:
     test: str
     statistic_name: str
     index: Any = None
+    unsigned: bool = False
+
+    @cached_property
+    def q_value(self) -> Any:
+        """Benjamini and Hochberg's adjustment, which bounds the share of false calls."""
+        if self.null_distribution is not None:
+            return self.p_value
+        from scipy.stats import false_discovery_control
+
+        q_values = self.p_value.copy()
+        q_values[self.tested] = false_discovery_control(self.p_value[self.tested])
+        return q_values
 
     @property
     def tested(self) -> Any:
@@ -68,59 +85,57 @@ class ResamplingTest:
 
     def to_frame(self) -> "pd.DataFrame":
         """Return a table with a row for each gene."""
-        names = ("statistic", "p_value", "adjusted_p_value", "tested")
+        names = ("statistic", "p_value", "adjusted_p_value", "tested", "q_value")
         return _frame({name: getattr(self, name) for name in names}, self.index)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the null distribution and the observed statistic; for a matrix, the p-values."""
         ax = ax or new_axes()[0]
         if self.null_distribution is None:
-            p_values = self.p_value[self.tested]
-            ax.hist(p_values, 20, range=(0, 1), color="0.7")
-            ax.axhline(len(p_values) / 20, color="C3", label="expected without any effect")
-            ax.set(xlabel="p-value", ylabel="genes", title=self.test)
+            _plot.p_values(ax, self.p_value[self.tested], self.smallest_p_value)
+            ax.set_title(self.test)
         else:
-            _histogram(ax, self.null_distribution, self.statistic, self.statistic_name)
+            _plot.distribution(ax, self.null_distribution, self.statistic, self.statistic_name)
             ax.set_title(f"{self.test}: p = {self.p_value:.3g}")
         ax.legend(frameon=False)
         return ax
 
-    def __repr__(self) -> str:
-        resamples = (
-            f"all {self.n_resamples:,} rearrangements"
-            if self.exact
-            else f"{self.n_resamples:,} resamples"
-        )
-        lines = [f"{self.test} ({self.alternative}, {resamples})"]
+    def _parts(self) -> Parts:
+        count = f"{self.n_resamples:,}"
+        resamples = f"all {count} rearrangements" if self.exact else f"{count} resamples"
+        tail = "upper" if self.alternative == "greater" else "lower"
+        sides = f"{tail} tail of an unsigned statistic" if self.unsigned else self.alternative
+        yield f"{self.test} ({sides}, {resamples})"
         limit = f"the smallest attainable is {self.smallest_p_value:.4g}"
         if self.null_distribution is not None:
-            lines += [
-                f"{self.statistic_name}: {self.statistic:.6g}",
-                f"p-value: {self.p_value:.4g} ({limit})",
-            ]
-            return "\n".join(lines)
+            yield f"{self.statistic_name}: {self.statistic:.6g}"
+            yield f"p-value: {self.p_value:.4g} ({limit})"
+            return
         significant = np.count_nonzero(self.adjusted_p_value <= 0.05)
         untested = np.count_nonzero(~self.tested)
-        lines += [
-            f"{len(self.p_value):,} genes, {significant:,} with "
+        yield (
+            f"{counted(len(self.p_value), 'gene')}, {significant:,} with "
             f"an adjusted p-value of at most 0.05 ({limit})"
-            + (f"; {untested:,} could not be tested" if untested else ""),
-            _rows(
-                {
-                    self.statistic_name: self.statistic,
-                    "p-value": self.p_value,
-                    "adjusted": self.adjusted_p_value,
-                },
-                np.lexsort((self.p_value, self.adjusted_p_value)),
-                self.index,
-            ),
-        ]
-        return "\n".join(lines)
+            + (f"; {untested:,} could not be tested" if untested else "")
+        )
+        columns = {
+            "gene": _names(self.index, len(self.p_value)),
+            self.statistic_name: self.statistic,
+            "p-value": self.p_value,
+            "q-value": self.q_value,
+            "adjusted": self.adjusted_p_value,
+        }
+        order = np.lexsort((self.p_value, self.adjusted_p_value))
+        yield Table(
+            {name: cells[order] for name, cells in columns.items()}, {"gene": str}, noun="gene"
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class BootstrapResult:
-    """The result of a bootstrap. For a matrix, the numbers are arrays with an entry for each gene.
+class BootstrapResult(Stored, Displayed):
+    """The result of a bootstrap.
+
+    For a matrix, or a statistic that returns several values, the numbers are arrays.
 
     Attributes
     ----------
@@ -131,14 +146,14 @@ class BootstrapResult:
     stderr, bias : float
         The resampled statistics' standard deviation, and their mean less `statistic`.
     distribution : ndarray or None
-        The statistic of each resample. It is not kept for a matrix.
+        The statistic of each resample, a row for each. It is not kept for a matrix of genes.
     n_resamples : int
     n_undefined : int
         The resamples left out because they are constant, and so have no t or correlation.
     level : float
     method, statistic_name : str
-    index : pandas.Index or None
-        The genes' names, if they came in a DataFrame.
+    index : pandas.Index, list or None
+        The names of the genes, or of the statistic's values, if they came with any.
     """
 
     statistic: Any
@@ -160,42 +175,31 @@ class BootstrapResult:
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the resampled statistics and the interval; for a matrix, each gene's interval."""
         ax = ax or new_axes()[0]
-        if self.distribution is None:
-            order = np.argsort(self.statistic)
-            ranks = np.arange(len(order))
-            ax.vlines(
-                ranks,
-                self.interval.low[order],
-                self.interval.high[order],
-                color="0.7",
-                label=self._kind(),
-            )
-            ax.plot(ranks, self.statistic[order], ".", color="C3", markersize=3, label="observed")
-            ax.set(xlabel="genes, in order", ylabel=literal(self.statistic_name))
-        else:
+        if np.ndim(self.statistic):
+            names = None if self.distribution is None else list(_names(self.index, len(self.bias)))
+            _plot.intervals(ax, self.statistic, self.interval, self._kind(), names)
+            ax.set_ylabel(literal(self.statistic_name))
+        elif self.distribution is not None:
             ax.axvspan(*self.interval, color="C0", alpha=0.15, label=self._kind())
-            _histogram(ax, self.distribution, self.statistic, self.statistic_name)
+            _plot.distribution(ax, self.distribution, self.statistic, self.statistic_name)
         ax.legend(frameon=False)
         return ax
 
-    def __repr__(self) -> str:
-        lines = [f"Bootstrap ({self.n_resamples:,} resamples)"]
-        if self.distribution is None:
-            missing = np.count_nonzero(np.isnan(self.interval.low))
-            columns = {self.statistic_name: self.statistic, **self._errors()}
-            lines += [
-                f"{len(self.statistic):,} genes, each with a {self._kind()}"
-                + (f", which is undefined for {missing:,}" if missing else ""),
-                _rows(columns, range(len(self.statistic)), self.index),
-            ]
-        else:
-            lines += [
-                f"{self.statistic_name}: {self.statistic:.6g} (standard error {self.stderr:.3g})",
-                f"{self._kind()}: {self.interval.low:.6g} to {self.interval.high:.6g}",
-            ]
+    def _parts(self) -> Parts:
+        yield f"Bootstrap ({self.n_resamples:,} resamples)"
+        if not np.ndim(self.statistic):
+            yield f"{self.statistic_name}: {self.statistic:.6g} (standard error {self.stderr:.3g})"
+            yield f"{self._kind()}: {self.interval.low:.6g} to {self.interval.high:.6g}"
             if self.n_undefined:
-                lines.append(f"{self.n_undefined:,} constant resamples were left out")
-        return "\n".join(lines)
+                left_out = "constant resample was", "constant resamples were"
+                yield f"{counted(self.n_undefined, *left_out)} left out"
+            return
+        noun, count = "gene" if self.distribution is None else "value", len(self.statistic)
+        missing = np.count_nonzero(np.isnan(self.interval.low))
+        undefined = f", which is undefined for {missing:,}" if missing else ""
+        yield f"{counted(count, noun)}, each with a {self._kind()}{undefined}"
+        columns = {noun: _names(self.index, count), self.statistic_name: self.statistic}
+        yield Table(columns | self._errors(), {noun: str}, noun=noun)
 
     def _errors(self) -> dict[str, Any]:
         return {**self.interval._asdict(), "stderr": self.stderr, "bias": self.bias}
@@ -205,31 +209,8 @@ class BootstrapResult:
 
 
 def _frame(columns: dict[str, Any], index: Any) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame({name: np.atleast_1d(column) for name, column in columns.items()}, index)
+    return Table({name: np.atleast_1d(cells) for name, cells in columns.items()}).to_frame(index)
 
 
-def _rows(columns: dict[str, Any], order: Any, index: Any) -> str:
-    rows = [
-        [
-            str(row if index is None else index[row]),
-            *(f"{column[row]:.4g}" for column in columns.values()),
-        ]
-        for row in order[:_ROWS_SHOWN]
-    ]
-    return text_table(["gene", *columns], rows) + ("\n..." if len(order) > _ROWS_SHOWN else "")
-
-
-def _histogram(ax: "Axes", resampled: Floats, observed: float, name: str) -> None:
-    finite = resampled[np.isfinite(resampled)]
-    # Bins would show a statistic with few values as a comb of uneven teeth.
-    grain = 1e-9 * np.abs(finite).max(initial=1e-290)
-    values, counts = np.unique(np.round(finite / grain), return_counts=True)
-    if len(values) <= 100:
-        ax.vlines(values * grain, 0, counts, color="0.6", linewidth=3)
-        ax.set_ylim(bottom=0)
-    else:
-        ax.hist(finite, 50, color="0.7")
-    ax.axvline(observed, color="C3", label="observed")
-    ax.set(xlabel=literal(name), ylabel="resamples")
+def _names(index: Any, count: int) -> Any:
+    return np.arange(count) if index is None else np.fromiter(index, object, count)

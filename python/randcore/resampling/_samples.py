@@ -13,7 +13,7 @@ Floats: TypeAlias = NDArray[np.float64]
 NAMED_STATISTICS = ("mean", "median", "variance", "t", "correlation")
 MOST_RESAMPLES = 10**8
 EPSILON = float(np.finfo(np.float64).eps)
-_SINGLE_EPSILON = float(np.finfo(np.float32).eps)
+_EPSILONS = {char: float(np.finfo(char).eps) for char in "ef"}
 _MOST_VALUES = 10**8
 _LARGEST = 1e75  # The variance of a variance must not overflow.
 
@@ -47,16 +47,21 @@ class Samples(NamedTuple):
 
     def require_pairs(self) -> None:
         """Raise unless the samples are equally long, and in the same order."""
-        if len(set(self.sizes)) > 1:
-            raise ValueError(
-                f"{' and '.join(self.names)} have {' and '.join(map(str, self.sizes))} values, "
-                "but must be equally long to be paired or correlated"
-            )
-        if self.misaligned:
-            raise ValueError(
-                "the names of x's and y's values do not match; align them first, as with "
-                "x.align(y, 'inner'), or pair them by position with y.to_numpy()"
-            )
+        require_aligned(self.names, self.sizes, self.misaligned)
+
+
+def require_aligned(names: Sequence[str], sizes: Sequence[int], out_of_step: bool) -> None:
+    """Raise unless samples of these sizes can be paired by position."""
+    if len(set(sizes)) > 1:
+        raise ValueError(
+            f"{' and '.join(names)} have {' and '.join(map(str, sizes))} values, "
+            "but must be equally long to be paired or correlated"
+        )
+    if out_of_step:
+        raise ValueError(
+            "the names of x's and y's values do not match; align them first, as with "
+            "x.align(y, 'inner'), or pair them by position with y.to_numpy()"
+        )
 
 
 def select_rows(arrays: tuple[NDArray[Any], ...], rows: Any) -> tuple[NDArray[Any], ...]:
@@ -103,21 +108,30 @@ def as_samples(given: Mapping[str, Any], axis: int | None) -> Samples:
         rows=max(map(len, arrays)),
         single=not row_counts,
         labels=labels,
-        misaligned=_misaligned(given.values(), axis or 0),
+        misaligned=misaligned(given.values(), axis or 0),
         epsilons=tuple(epsilons),
     )
 
 
 def epsilon_of(values: Any) -> float:
-    """Return the relative rounding error of an array's type."""
-    return _SINGLE_EPSILON if np.asarray(values).dtype.char in "ef" else EPSILON
+    """Return the relative rounding error of the coarsest type among the values."""
+    if hasattr(values, "columns"):  # As one array, a table's columns would take the widest type.
+        firsts = {str(dtype): index for index, dtype in enumerate(values.dtypes)}.values()
+        columns = getattr(values, "iloc", values)
+        return max((epsilon_of(columns[:1, index]) for index in firsts), default=EPSILON)
+    dtype = np.asarray(values).dtype
+    if dtype.kind == "O" or (dtype.kind == "f" and isinstance(values, list | tuple)):
+        kinds = set(map(type, np.asarray(values, dtype=object).flat))
+        chars = [np.dtype(kind).char for kind in kinds if issubclass(kind, np.floating)]
+        nested = isinstance(values, list | tuple) and values and np.ndim(values[0])
+        rows = values if nested else ()
+        return max([EPSILON, *(_EPSILONS.get(char, 0) for char in chars), *map(epsilon_of, rows)])
+    return _EPSILONS.get(dtype.char, EPSILON)
 
 
-def _misaligned(samples: Iterable[Any], axis: int) -> bool:
+def misaligned(samples: Iterable[Any], axis: int) -> bool:
     names = [sample.axes[axis % sample.ndim] for sample in samples if hasattr(sample, "axes")]
-    return (
-        len(names) == 2 and not names[0].equals(names[1]) and not set(names[0]).isdisjoint(names[1])
-    )
+    return any(not own.equals(names[0]) and own.isin(names[0]).any() for own in names[1:])
 
 
 def _checked(name: str, sample: Any, axis: int | None) -> Floats:

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from randcore import _core, jobs
 from randcore.resampling import _ties
-from randcore.resampling._designs import TILE, Design, Groups, Matchings, Pairs
-from randcore.resampling._function import BATCH_VALUES, MOST_IN_A_BATCH, UserStatistic
+from randcore.resampling._designs import TILE, Design, Groups, ManyGroups, Matchings, Pairs
+from randcore.resampling._function import BATCH_VALUES, MOST_IN_A_BATCH, UserStatistic, refuse_pairs
 from randcore.resampling._samples import (
     EPSILON,
     Floats,
@@ -46,6 +46,8 @@ class Scorer:
             return _kernels.medians(source, *self.arrays)
         if self.kernel == "correlation":
             return _kernels.products(source, *self.arrays)
+        if self.kernel == "groups":
+            return _kernels.between_groups(source, *self.arrays)
         return _kernels.moments(source, _CONTRASTS.index(self.kernel), *self.arrays)
 
 
@@ -128,6 +130,8 @@ def _centred(values: Floats) -> Floats:
 
 def prepare_named(name: str, design: Design, samples: Samples) -> Prepared:
     """Make a named statistic ready."""
+    if isinstance(design, ManyGroups):
+        return _analysis_of_variance(design, samples)
     if isinstance(design, Matchings):
         scorer, spread, fixed, relative = _correlation(samples)
     elif name == "median":
@@ -152,6 +156,31 @@ def prepare_named(name: str, design: Design, samples: Samples) -> Prepared:
     with np.errstate(divide="ignore", invalid="ignore"):
         statistic = score if name == "correlation" else _observed(name, design, samples.arrays)
     return Prepared(scorer, statistic, score, tolerance, to_statistic)
+
+
+def _analysis_of_variance(design: ManyGroups, samples: Samples) -> Prepared:
+    """Score by the share of the variance that lies between groups, which rises with F."""
+    z = _standardised(*_pooled(samples))
+    scorer = Scorer("groups", (z.values, design.labels[None].astype(float)))
+    score = scorer.bind(design.source()).next()[:, 0]
+    between, within = len(design.sizes) - 1, design.size - len(design.sizes)
+    if not within:
+        raise ValueError("each of groups has one value, but F needs a group of at least 2")
+    # The score is the squared length of the groups' means, in which the values' errors cancel.
+    error = z.error * (between / design.size) ** 0.5 + 4 * EPSILON * design.size
+    tolerance = error * (2 * np.sqrt(score) + error)
+    groups = np.split(z.values, np.cumsum(design.sizes[:-1]), axis=1)
+    residual = sum(np.square(_centred(group)).sum(axis=1) for group in groups) / design.size
+    with np.errstate(divide="ignore", invalid="ignore"):
+        statistic = within / between * score / residual
+    if not samples.single:
+        score[z.spread == 0] = np.nan
+    return Prepared(scorer, statistic, score, tolerance, partial(_f_from_share, within / between))
+
+
+def _f_from_share(ratio: float, shares: Floats) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.asarray(ratio * shares / np.maximum(1 - shares, 0))
 
 
 def _t_from_bounded(scale: float, tolerance: float, scores: Floats) -> Floats:
@@ -271,7 +300,7 @@ def prepare_function(
     observed = statistic.of_data(samples.arrays)
     trials = scorer.bind(trial_source).next()
     tolerance = _ties.of_function(observed, trials, _ties.coarseness(samples))
-    if isinstance(design, Groups) and samples.sizes[0] == samples.sizes[1]:
+    if isinstance(design, Groups | ManyGroups):
         remedy = "association=True to test a correlation, or paired=True to test differences"
-        statistic.refuse_pairs(samples.arrays, tolerance, remedy)
+        refuse_pairs(partial(statistic.at, samples.arrays), samples.sizes, tolerance, remedy)
     return Prepared(scorer, observed, observed, tolerance, np.asarray)
