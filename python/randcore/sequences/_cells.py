@@ -98,9 +98,8 @@ def are_words(cells: list[str]) -> bool:
 
 def is_units(cells: list[str], width: int) -> bool:
     """Tell whether the row under the headings gives their units."""
-    return (
-        len(cells) == width and are_words(cells) and not any(map(STARTS_LIKE_NUMBER.match, cells))
-    )
+    has_digits = any(re.match(r"\W*\d", cell) for cell in cells)
+    return len(cells) == width and are_words(cells) and not has_digits
 
 
 def has_positions(cells: list[str]) -> bool:
