@@ -50,6 +50,26 @@ def genes(n):
     )
 
 
+@cases.add("`permutation_test`, 4 groups of n", 5, 700)
+def several(n):
+    groups = list(np.random.default_rng(7).lognormal(size=(4, n)))
+    yield OURS, partial(rc.permutation_test, groups=groups, n_resamples=RESAMPLES, rng=1, workers=1)
+    peer = partial(
+        stats.permutation_test, groups, lambda *g, axis: stats.f_oneway(*g, axis=axis)[0]
+    )
+    yield from scipy_batches(peer, 4 * n)
+
+
+@cases.add("`bootstrap`, a regression on n rows", 23, 1300)
+def regression(n):
+    def line(x, y):
+        return np.linalg.lstsq(np.c_[np.ones(len(x)), x], y)[0]
+
+    pair = tuple(np.random.default_rng(8).normal(size=(2, n)))
+    yield OURS, partial(rc.bootstrap, pair, line, 499, paired=True, rng=1, workers=1)
+    yield "SciPy", partial(stats.bootstrap, pair, line, n_resamples=499, paired=True, rng=1)
+
+
 def bootstrapping(title, statistic, function, twin=None):
     @cases.add(f"`bootstrap`, {title}", 23, 1300)
     def contenders(n):

@@ -17,6 +17,7 @@ from randcore.resampling._results import ResamplingTest
 from randcore.resampling._samples import MOST_RESAMPLES, epsilon_of
 
 _MOST_PIECES = 256
+_LOWER_TAIL = 0.05
 
 
 def replicate(
@@ -98,7 +99,7 @@ def monte_carlo_test(
     rng : seed or generator, optional
     alternative : {"two-sided", "greater", "less"}, optional
         Use "greater" for a statistic that only grows with the evidence, such as chi-square. The
-        default is "two-sided", but it must be given for a statistic that looks like a distance.
+        default is "two-sided", but it never calls a small distance significant: that is an error.
     workers : int or concurrent.futures.Executor, optional
         As for `replicate`.
 
@@ -123,11 +124,17 @@ def monte_carlo_test(
         raise ValueError(
             f"simulate returned NaN {missing} times in {count}, but must return a number"
         )
-    alternative = alternative or _two_sided_unless_a_distance(null)
     epsilon = max(epsilon_of(observed), epsilon_of(results[0]))
     (tolerance,) = _ties.of_function(value[None], null[None], epsilon, epsilon)
     below = np.count_nonzero(null <= value + tolerance)
     above = np.count_nonzero(null >= value - tolerance)
+    if alternative is None and below <= _LOWER_TAIL * count and _like_a_distance(null):
+        raise ValueError(
+            "observed is unusually small, but the statistic is never negative and has a long upper "
+            "tail, as a distance or a chi-square does; give alternative='greater' if only large "
+            "values are evidence, or alternative='two-sided' if small ones are too"
+        )
+    alternative = alternative or "two-sided"
     p_value = float(_p_values.from_counts(below, above, count, False, alternative))
     return ResamplingTest(
         statistic=float(value),
@@ -143,16 +150,11 @@ def monte_carlo_test(
     )
 
 
-def _two_sided_unless_a_distance(null: NDArray[np.float64]) -> str:
-    """Ask for the tail if the values are not counts, and are bounded by a zero that is in reach."""
-    least, greatest = null.min(), null.max()
-    if least >= 0 and greatest > 2 * np.median(null) and (null != np.floor(null)).any():
-        raise ValueError(
-            "the simulated statistic is never negative and has a long upper tail, as a distance or "
-            "a chi-square does; give alternative='greater' if only large values are evidence, or "
-            "alternative='two-sided' if small ones are too"
-        )
-    return "two-sided"
+def _like_a_distance(null: NDArray[np.float64]) -> bool:
+    """Tell whether values are not counts, and are bounded by a zero that is within their reach."""
+    return bool(
+        null.min() >= 0 and null.max() > 2 * np.median(null) and (null != np.floor(null)).any()
+    )
 
 
 def _repeat(argument: str, function: Any, n: int, rng: RngLike, workers: jobs.Workers) -> list[Any]:
