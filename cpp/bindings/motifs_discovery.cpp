@@ -2,11 +2,13 @@
 
 #include "bindings/bindings.hpp"
 #include "motifs/discovery/background.hpp"
+#include "motifs/discovery/contrast.hpp"
 #include "motifs/discovery/copies.hpp"
 #include "motifs/discovery/framing.hpp"
 #include "motifs/discovery/neighbours.hpp"
 #include "motifs/discovery/repeats.hpp"
 #include "motifs/discovery/shuffle.hpp"
+#include "motifs/discovery/similarity.hpp"
 #include "motifs/discovery/words.hpp"
 
 namespace randcore::bindings {
@@ -29,13 +31,15 @@ void bind_text(py::module_& module) {
         return OwnedText{codes, {view(codes), letters, both_strands}};
       }))
       .def("frequencies", [](const OwnedText& self) { return letter_frequencies(self.text); })
-      .def("shuffled",
-           [](const OwnedText& self, random::Engine& engine) {
-             Codes result(self.codes.size(), self.codes.data());
-             const auto codes = mutable_view(result);
-             without_gil([&] { shuffle_keeping_words(self.text, engine, codes); });
-             return result;
-           })
+      .def(
+          "shuffled",
+          [](const OwnedText& self, random::Engine& engine, int most_order) {
+            Codes result(self.codes.size(), self.codes.data());
+            const auto codes = mutable_view(result);
+            without_gil([&] { shuffle_keeping_words(self.text, most_order, engine, codes); });
+            return result;
+          },
+          py::arg("engine"), py::arg("most_order") = 6)
       .def("without_copies",
            [](const OwnedText& self, int min_score, std::size_t common) {
              Codes result(self.codes.size(), self.codes.data());
@@ -79,6 +83,11 @@ void bind_values(py::module_& module) {
       .def_property_readonly("width", [](const Ball& self) { return self.word.size(); })
       .def_readonly("radius", &Ball::radius)
       .def_readonly("evidence", &Ball::evidence);
+  py::class_<Share>(module, "Share")
+      .def(py::init<std::size_t, std::size_t>())
+      .def_readonly("holders", &Share::holders)
+      .def_readonly("sequences", &Share::sequences);
+  module.def("log_fisher_tail", &log_fisher_tail);
   py::class_<Word>(module, "Word")
       .def_readonly("codes", &Word::codes)
       .def_readonly("enrichment", &Word::enrichment);
@@ -98,12 +107,22 @@ void bind_problem(py::module_& module) {
       }))
       .def(
           "enriched_words",
-          [](const Problem& self, int left, int gap, int right, std::size_t count) {
-            return enriched_words(self, {left, gap, right}, count);
+          [](const Problem& self, const std::vector<std::array<int, 3>>& triples, std::size_t count,
+             const Problem* control) {
+            std::vector<Shape> shapes(triples.size());
+            std::ranges::transform(triples, shapes.begin(),
+                                   [](auto each) { return Shape{each[0], each[1], each[2]}; });
+            return enriched_words(self, control, shapes, count);
           },
           Released())
       .def("start", [](const Problem& self, const std::vector<std::uint8_t>& word,
                        double trust) { return candidate_from_word(self, word, trust); })
+      .def("count_holders", &count_holders, Released())
+      .def("similarity",
+           [](const Problem& self, const Candidate& motif,
+              const std::vector<const Candidate*>& others) {
+             return similarity(self, motif, others);
+           })
       .def("refine", &refine, Released())
       .def("search_neighbours", &search_neighbours, Released())
       .def("expect", py::overload_cast<const Problem&, const Candidate&>(&expect), Released())

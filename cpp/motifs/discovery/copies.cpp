@@ -21,11 +21,15 @@ struct Extension {
 Extension extend(const Text& text, std::size_t copy, std::size_t source, int step, bool reverse) {
   Extension best;
   int score = 0;
+  int previous = -1;
+  int run = 0;
   for (std::size_t length = 1; text.has_letter(copy) && text.has_letter(source) && source < copy &&
                                score > best.score - kGiveUp;
        ++length, copy += step, source += reverse ? -step : step) {
     const int letter = text.codes[source];
-    score += text.codes[copy] == (reverse ? complement(letter) : letter) ? 1 : -2;
+    run = letter == previous ? run + 1 : 0;
+    previous = letter;
+    score += text.codes[copy] == (reverse ? complement(letter) : letter) ? int{run < 2} : -2;
     if (score > best.score) best = {score, length};
   }
   return best;

@@ -11,8 +11,9 @@
 namespace randcore::motifs::discovery {
 
 // Marks as missing, in `masked`, each stretch that aligns with an earlier one on either strand for
-// a score of `min_score`, at 1 for a match and -2 for a mismatch. A stretch with `common` copies or
-// more is what the sequences share, and is left alone.
+// a score of `min_score`, at 1 for a match and -2 for a mismatch. A run of one letter scores only
+// twice, since poly-A matches by chance. A stretch with `common` copies or more is what the
+// sequences share, and is left alone.
 void mask_copies(const Text& text, int min_score, std::size_t common,
                  std::span<std::uint8_t> masked);
 

@@ -20,15 +20,9 @@ std::vector<double> logarithms(std::vector<double> values) {
   return values;
 }
 
-void expect_into(const Problem& problem, const Placement& placement, const ScoreTable& table,
-                 double rate, Posterior& posterior) {
-  posterior.hits.clear();
-  posterior.ends.clear();
-  for (std::size_t sequence = 0; sequence < problem.sequences.size(); ++sequence) {
-    placement.find_hits(table, sequence, posterior.hits);
-    posterior.ends.push_back(posterior.hits.size());
-  }
-  jobs::checkpoint();
+void expect_into(const Placement& placement, const ScoreTable& table, double rate,
+                 Posterior& posterior) {
+  placement.find_hits(table, posterior);
   placement.weigh(rate, posterior);
 }
 
@@ -91,10 +85,14 @@ Candidate fit_counts(const Problem& problem, std::span<const double> counts, boo
   return fit;
 }
 
+ScoreTable score_table(const Problem& problem, const Candidate& candidate) {
+  return {problem, logarithms(candidate.probabilities)};
+}
+
 Posterior expect(const Problem& problem, const Candidate& candidate) {
   Posterior posterior;
-  expect_into(problem, Placement(problem, candidate.width),
-              ScoreTable(problem, logarithms(candidate.probabilities)), candidate.rate, posterior);
+  expect_into(Placement(problem, candidate.width), score_table(problem, candidate), candidate.rate,
+              posterior);
   return posterior;
 }
 
@@ -124,7 +122,7 @@ Candidate run_em(const Problem& problem, Candidate candidate, int steps, Posteri
   std::vector<double> counts(candidate.probabilities.size());
   for (int step = 0; step < steps; ++step) {
     const std::vector<double> logs = logarithms(candidate.probabilities);
-    expect_into(problem, placement, ScoreTable(problem, logs), candidate.rate, posterior);
+    expect_into(placement, ScoreTable(problem, logs), candidate.rate, posterior);
     if (posterior.sites < kFewestSites)
       return {.probabilities = candidate.probabilities, .width = candidate.width};
     std::ranges::fill(counts, 0.0);

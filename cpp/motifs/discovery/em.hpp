@@ -43,6 +43,8 @@ void count_hit(const Problem& problem, const Hit& hit, double weight, std::span<
 // The best motif for these counts. Its evidence is their log marginal probability.
 Candidate fit_counts(const Problem& problem, std::span<const double> counts, bool palindrome);
 
+ScoreTable score_table(const Problem& problem, const Candidate& candidate);
+
 Posterior expect(const Problem& problem, const Candidate& candidate);
 
 // The same, but each likely site is scored by the motif of the other sites. A chance match would

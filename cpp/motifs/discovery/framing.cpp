@@ -40,16 +40,17 @@ Columns gather(const Problem& problem, const Posterior& posterior) {
     int end = posterior.width;
     while (begin > -margin && text.has_letter(std::size_t{hit.position} + begin - 1)) --begin;
     while (end < posterior.width + margin && text.has_letter(hit.position + end)) ++end;
-    for (int offset = -margin; offset < posterior.width + margin; ++offset) {
-      const int column = hit.reverse ? width - 1 - (offset + margin) : offset + margin;
-      if (offset < begin || offset >= end) {
-        columns.surprisals[column] -= hit.weight * kLostSite;
-        continue;
-      }
+    const auto column_of = [&](int offset) {
+      return hit.reverse ? width - 1 - (offset + margin) : offset + margin;
+    };
+    // A site is lost once, at the first column that it lacks.
+    if (begin > -margin) columns.surprisals[column_of(begin - 1)] -= hit.weight * kLostSite;
+    if (end < width - margin) columns.surprisals[column_of(end)] -= hit.weight * kLostSite;
+    const unsigned flip = hit.reverse ? 3 : 0;
+    for (int offset = begin; offset < end; ++offset) {
       const std::size_t position = std::size_t{hit.position} + offset;
-      const int letter = text.codes[position];
-      columns.counts[column * problem.letters + (hit.reverse ? complement(letter) : letter)] +=
-          hit.weight;
+      const auto column = static_cast<std::size_t>(column_of(offset));
+      columns.counts[column * problem.letters + (text.codes[position] ^ flip)] += hit.weight;
       columns.surprisals[column] += hit.weight * (problem.surprisal(position) - kSlack);
     }
   }
@@ -174,7 +175,8 @@ Candidate refine(const Problem& problem, Candidate candidate, int steps, int tur
     bool improved = false;
     for (Candidate& proposal : propose(problem, candidate, posterior)) {
       proposal = improve(proposal, trial);
-      if (proposal.evidence <= candidate.evidence) continue;
+      const double slack = kSlack * posterior.sites * (proposal.width - candidate.width);
+      if (proposal.evidence - slack <= candidate.evidence) continue;
       candidate = std::move(proposal);
       std::swap(posterior, trial);
       improved = true;

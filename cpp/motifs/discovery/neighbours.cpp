@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
+#include <string>
 
 #include "motifs/discovery/em.hpp"
 
@@ -14,6 +16,8 @@ constexpr std::size_t kMaxSequences = 40;
 constexpr double kMismatchScore = -256;  // Far beyond any window's surprisal.
 constexpr int kLargestRadius = 8;
 constexpr int kFrameMoves = 2;
+// Of a start, for each letter. The neighbours of a likelier window, as of poly-A, are no evidence.
+constexpr float kLeastSurprisal = 1;
 
 // A bit for each letter of each column: bit 4 * column + letter.
 using Letters = std::array<std::uint64_t, kMaxWordWidth / 16>;
@@ -63,7 +67,6 @@ class Branching {
       letters_[window] = {next[0] << 4U | 1U << (codes[window] & 3U),
                           next[1] << 4U | next[0] >> 60U};
     }
-    std::erase_if(starts, [&](std::size_t window) { return neighbours_.handicaps[window] != 0; });
   }
 
   // Returns the total distance of the word that it reaches from a window.
@@ -94,10 +97,12 @@ class Branching {
     std::vector<std::uint8_t>& codes = neighbours_.codes;
     const std::span<const std::uint8_t> forward =
         problem.text().codes.subspan(range.begin, range.size());
-    for (const std::uint8_t code : forward) {
-      starts.push_back(codes.size());
-      codes.push_back(code);
+    for (std::size_t position = range.begin; position < range.end; ++position) {
+      if (problem.surprisal(position, width_) > kLeastSurprisal * static_cast<float>(width_)) {
+        starts.push_back(codes.size() + position - range.begin);
+      }
     }
+    codes.insert(codes.end(), forward.begin(), forward.end());
     for (std::size_t index = forward.size() - 1; problem.both_strands && index-- > 0;) {
       codes.push_back(forward[index] < 4 ? complement(forward[index]) : kMissing);
     }
@@ -157,12 +162,8 @@ double weigh_ball(const Problem& problem, const Ball& ball, Posterior& posterior
   for (int column = 0; column < width; ++column) scores[4 * column + ball.word[column]] = 0;
   const ScoreTable table(problem, scores);
   const double log_size = log_ball_size(width, ball.radius);
-  posterior = {};
-  for (const Range sequence : problem.sequences) {
-    scan_windows(problem, table, sequence, static_cast<float>(kMismatchScore * ball.radius),
-                 posterior.hits);
-    posterior.ends.push_back(posterior.hits.size());
-  }
+  scan_sequences(problem, table, static_cast<float>(kMismatchScore * ball.radius), posterior.hits,
+                 posterior.ends);
   for (Hit& hit : posterior.hits) {
     hit.score = problem.surprisal(hit.position, width) - static_cast<float>(log_size);
   }
@@ -170,7 +171,6 @@ double weigh_ball(const Problem& problem, const Ball& ball, Posterior& posterior
   placement.weigh(placement.rate_given(static_cast<double>(problem.sequences.size())), posterior);
   const double rate = placement.rate_given(posterior.sites);
   placement.weigh(rate, posterior);
-  jobs::checkpoint();
   return posterior.log_likelihood_ratio + placement.log_occam_factor(posterior.sites, rate) +
          log_shape_prior(problem, width, false) - width * std::log(4.0) -
          std::log(largest_radius(width));
@@ -231,6 +231,7 @@ Ball search_neighbours(const Problem& problem, int width, std::size_t starts, do
   branching.starts.resize(std::min(starts, branching.starts.size()));
   Ball best{{}, 0, kNoEvidence};
   std::vector<std::uint8_t> word;
+  std::set<std::string> weighed;
   double best_unframed = kNoEvidence;
   int record = std::numeric_limits<int>::max() - 1;
   for (const std::size_t window : branching.starts) {
@@ -238,6 +239,7 @@ Ball search_neighbours(const Problem& problem, int width, std::size_t starts, do
     const int distance = branching.descend(window, word);
     if (distance > record + 1) continue;
     record = std::min(record, distance);
+    if (!weighed.emplace(word.begin(), word.end()).second) continue;
     Ball ball = best_radius(problem, word);
     if (ball.evidence <= best_unframed) continue;
     best_unframed = ball.evidence;

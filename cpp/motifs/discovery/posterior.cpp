@@ -65,6 +65,20 @@ void Placement::find_hits(const ScoreTable& table, std::size_t sequence,
   }
 }
 
+void Placement::find_hits(const ScoreTable& table, Posterior& posterior) const {
+  if (problem_.model != Model::kOops) {
+    scan_sequences(problem_, table, threshold_, posterior.hits, posterior.ends);
+    return;
+  }
+  posterior.hits.clear();
+  posterior.ends.clear();
+  for (std::size_t sequence = 0; sequence < places_.size(); ++sequence) {
+    find_hits(table, sequence, posterior.hits);
+    posterior.ends.push_back(posterior.hits.size());
+  }
+  jobs::checkpoint();
+}
+
 double Placement::weigh(std::size_t sequence, double rate, std::span<Hit> hits) const {
   const double places = places_[sequence];
   if (places == 0) return 0;
@@ -109,9 +123,12 @@ double Placement::weigh_any_number(double places, double rate, std::span<Hit> hi
 void Placement::weigh(double rate, Posterior& posterior) const {
   posterior.width = width_;
   posterior.sites = 0;
-  posterior.log_likelihood_ratio = crowded_out_ > 0 ? crowded_out_ * std::log1p(-rate) : 0;
+  const double log_absent = problem_.model == Model::kZoops ? std::log1p(-rate) : 0;
+  posterior.log_likelihood_ratio = crowded_out_ * log_absent;
   for (std::size_t sequence = 0; sequence < places_.size(); ++sequence) {
-    posterior.log_likelihood_ratio += weigh(sequence, rate, posterior.hits_of(sequence));
+    const std::span<Hit> hits = posterior.hits_of(sequence);
+    const bool is_empty = hits.empty() && places_[sequence] > 0 && problem_.model == Model::kZoops;
+    posterior.log_likelihood_ratio += is_empty ? log_absent : weigh(sequence, rate, hits);
   }
   for (const Hit& hit : posterior.hits) posterior.sites += hit.weight;
 }

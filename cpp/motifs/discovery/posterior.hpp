@@ -36,6 +36,9 @@ class Placement {
   // Appends the windows of a sequence that could be sites.
   void find_hits(const ScoreTable& table, std::size_t sequence, std::vector<Hit>& hits) const;
 
+  // Replaces the hits of every sequence.
+  void find_hits(const ScoreTable& table, Posterior& posterior) const;
+
   // Sets the weights of one sequence's hits, and returns its log likelihood ratio.
   double weigh(std::size_t sequence, double rate, std::span<Hit> hits) const;
 

@@ -30,7 +30,7 @@ Problem::Problem(const Text& text, std::span<const std::int64_t> ends,
     checkpoint_at(position);
     const bool known = text.has_letter(position);
     if (known) indices[position] = text.codes[position];
-    if (group == 2 && position > 0) indices[position - 1] += indices[position] * letters;
+    if (group == 2 && position > 0) indices[position - 1] += indices[position] * 4;
     const float value = known ? kStep / 2 - std::log(probabilities[position]) : kMissingScore;
     const auto steps = static_cast<std::uint32_t>(static_cast<std::int32_t>(value / kStep));
     running_surprisal[position + 1] = running_surprisal[position] + steps;

@@ -60,8 +60,8 @@ class Problem {
   std::vector<Range> runs;
   // How many letters one look-up scores: two if a table of their pairs has at most 16 entries.
   int group;
-  // The number that the `group` letters from each position spell, first letter lowest, with 0 for a
-  // missing one.
+  // The number that the `group` letters from each position spell in base 4, first letter lowest,
+  // with 0 for a missing one.
   std::vector<std::uint32_t> indices;
   // Wraps around, so only differences have a meaning.
   std::vector<std::uint32_t> running_surprisal;

@@ -13,12 +13,16 @@ constexpr std::size_t kLettersPerContext = 6;
 // A stretch as a graph: its contexts are the vertices, and each letter is an edge to the next.
 class EulerShuffle {
  public:
-  EulerShuffle(int letters, random::Engine& engine) : letters_(letters), engine_(engine) {}
+  EulerShuffle(int letters, int most_order, random::Engine& engine)
+      : letters_(letters), most_order_(most_order), engine_(engine) {}
 
   void shuffle(std::span<std::uint8_t> codes) {
     std::size_t contexts = 1;
     std::size_t first = 0;
-    while (contexts * letters_ <= std::min(kMostContexts, codes.size() / kLettersPerContext)) {
+    for (int order = 0;
+         order < most_order_ &&
+         contexts * letters_ <= std::min(kMostContexts, codes.size() / kLettersPerContext);
+         ++order) {
       contexts *= letters_;
       first = first * letters_ + codes.front();
       codes = codes.subspan(1);
@@ -73,6 +77,7 @@ class EulerShuffle {
   }
 
   std::size_t letters_;
+  int most_order_;
   random::Engine& engine_;
   bool has_memory_ = false;
   std::array<std::size_t, kMostContexts> shifted_{};
@@ -81,9 +86,9 @@ class EulerShuffle {
 
 }  // namespace
 
-void shuffle_keeping_words(const Text& text, random::Engine& engine,
+void shuffle_keeping_words(const Text& text, int most_order, random::Engine& engine,
                            std::span<std::uint8_t> shuffled) {
-  EulerShuffle euler(text.letters, engine);
+  EulerShuffle euler(text.letters, most_order, engine);
   for (const Range run : unbroken_runs(text)) {
     jobs::checkpoint();
     euler.shuffle(shuffled.subspan(run.begin, run.size()));

@@ -15,8 +15,8 @@
 
 namespace randcore::motifs::discovery {
 
-// `shuffled` starts as a copy of the text.
-void shuffle_keeping_words(const Text& text, random::Engine& engine,
+// `shuffled` starts as a copy of the text, and k is at most `most_order`.
+void shuffle_keeping_words(const Text& text, int most_order, random::Engine& engine,
                            std::span<std::uint8_t> shuffled);
 
 }  // namespace randcore::motifs::discovery

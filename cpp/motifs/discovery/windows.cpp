@@ -17,7 +17,7 @@ ScoreTable::ScoreTable(const Problem& problem, std::span<const double> log_proba
         const bool paired = problem.group == 2 && cell + letters < cells;
         const double base = paired ? scores[cell + letters + second] : 0;
         for (std::size_t first = 0; first < letters; ++first) {
-          table[row * stride + second * letters + first] =
+          table[row * stride + second * 4 + first] =
               static_cast<float>(base + scores[cell + first]);
         }
       }
@@ -26,6 +26,19 @@ ScoreTable::ScoreTable(const Problem& problem, std::span<const double> log_proba
   fill(forward, log_probabilities.begin());
   // Reversing a matrix over ACGT complements it too.
   if (problem.both_strands) fill(reverse, log_probabilities.rbegin());
+}
+
+void scan_sequences(const Problem& problem, const ScoreTable& table, float threshold,
+                    std::vector<Hit>& hits, std::vector<std::size_t>& ends) {
+  hits.clear();
+  ends.clear();
+  scan_windows(problem, table, {0, problem.size()}, threshold, hits);
+  std::size_t end = 0;
+  for (const Range sequence : problem.sequences) {
+    while (end < hits.size() && hits[end].position < sequence.end) ++end;
+    ends.push_back(end);
+  }
+  jobs::checkpoint();
 }
 
 }  // namespace randcore::motifs::discovery

@@ -38,11 +38,17 @@ struct Windows {
                    std::vector<Hit>& hits);
 };
 
-// Appends the windows of `sequence` that score above `threshold`, in order of position.
+// Appends the windows of `sequence`, or of any range of whole sequences, that score above
+// `threshold`, in order of position.
 inline void scan_windows(const Problem& problem, const ScoreTable& table, Range sequence,
                          float threshold, std::vector<Hit>& hits) {
   simd::dispatch<Windows>(
       [&](auto windows) { windows.scan(problem, table, sequence, threshold, hits); });
 }
+
+// The same for every sequence, with the place in `hits` where each one's windows end. No window
+// spans the missing code between two sequences, so short ones are scanned many at a time.
+void scan_sequences(const Problem& problem, const ScoreTable& table, float threshold,
+                    std::vector<Hit>& hits, std::vector<std::size_t>& ends);
 
 }  // namespace randcore::motifs::discovery

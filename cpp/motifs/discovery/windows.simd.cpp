@@ -11,7 +11,7 @@ namespace {
 using Floats = simd::Batch<float>;
 using Indices = simd::Batch<std::uint32_t>;
 constexpr std::size_t kLanes = Floats::size;
-constexpr std::size_t kVectors = 2;
+constexpr std::size_t kVectors = 4;
 constexpr std::size_t kBlock = kLanes * kVectors;
 
 // scores[indices[lane]], from a row of `entries` scores.

@@ -136,7 +136,7 @@ def test_a_control_explains_away_what_it_shares(make):
     sequences = common(60)
     sequences[:20], _ = make.plant(sequences[:20], "TTAGGCA", within=(30, 60))
     assert find(sequences).consensus == "GCGATC"
-    assert find(sequences, control=common(2000)).consensus == "TTAGGCA"
+    assert find(sequences, control=common(200)).consensus == "TTAGGCA"
 
 
 def test_the_15_4_problem(make, simd_target):
@@ -201,6 +201,7 @@ def test_rna_has_no_second_strand(make):
     rna = [text.replace("T", "U") for text in dna]
     for motif in (find(iter(rna)), find(dna, alphabet="rna")):
         assert motif.sites[["start", "strand"]].tolist() == [(at, "+") for at in starts[5:]]
+        assert (motif.alphabet, motif.consensus) == ("rna", WORD.replace("T", "U"))
         assert "RNA" in str(motif)
     assert find(rna, alphabet="dna").n_sites == find(rna[:1] + dna[1:]).n_sites == 15
 
@@ -219,6 +220,13 @@ def test_workers_never_change_the_result(promoters, method):
 
     with ProcessPoolExecutor(1, get_context("spawn")) as processes:
         assert result(1) == result(2) == result(7) == result(processes)
+
+
+@pytest.mark.parametrize("method", ["em", "gibbs"])
+def test_threads_never_change_a_large_sets_result(make, method):
+    sequences, _ = make.plant(make.random(420, 100), WORD, changes=1)
+    one, two = (find(sequences, method=method, n_shuffles=1, workers=n) for n in (1, 2))
+    assert (one.sites.tolist(), one.p_value) == (two.sites.tolist(), two.p_value)
 
 
 def test_results_pickle(promoters):
@@ -293,6 +301,7 @@ PEPTIDE = "MKVLAWHHEDRPQYFSTNGIC"
         (DNA_PAIR, {"method": "meme"}, "'auto', 'em', 'gibbs'"),
         (DNA_PAIR, {"control": PEPTIDE}, "not in the alphabet 'dna'"),
         (DNA_PAIR, {"control": "NNNN"}, "control has only 0"),
+        (DNA_PAIR, {"control": ["ACGT"] * 9}, "control has no 6 known letters"),
         ([PEPTIDE] * 3, {"control": DNA_PAIR}, "control has only 4 of the 20"),
     ],
 )

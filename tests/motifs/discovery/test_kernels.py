@@ -4,7 +4,6 @@ import itertools
 import math
 import re
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,7 +11,8 @@ from scipy import special, stats
 
 import randcore as rc
 from randcore._core.motifs import discovery as core
-from randcore.motifs._discovery._corpus import Corpus, Letters, Setting
+from randcore.motifs._discovery._letters import Letters
+from randcore.motifs._discovery._setting import Options, Setting
 from randcore.reference.motifs import discovery as reference
 from randcore.sequences import DNA, PROTEIN, encode
 
@@ -130,7 +130,9 @@ def test_word_enrichment_is_the_poisson_likelihood_ratio(make, shape):
     word = "GATTCAGCCTA"[: sum(shape)]
     sequences, _ = make.plant(make.random(30, 60), word)
     sequences[::2] = map(make.reverse, sequences[::2])
-    [best] = plain_problem(letters_of(sequences, True), "zoops", 12).enriched_words(*shape, 1)
+    [best] = plain_problem(letters_of(sequences, True), "zoops", 12).enriched_words(
+        [shape], 1, None
+    )
     found = DNA.decode(np.minimum(best.codes, 4))
     pattern = "|".join([found, make.reverse(found)]).replace("N", ".")
     seen = sum(len(re.findall(pattern, text)) for text in sequences)
@@ -168,27 +170,72 @@ def test_shuffle_is_uniform_over_sequences_with_the_same_pairs():
     assert stats.chisquare(list(drawn.values())).pvalue > 0.01
 
 
-def corpus_of(sequences, **changes):
-    return replace(Corpus(letters_of(sequences, True), None, "zoops", (6, 20), True), **changes)
+def background_of(text, discount_repeats=True):
+    options = Options("zoops", "em", (6, 20), discount_repeats)
+    return Setting.of(letters_of([text], True), options).background
 
 
 def test_background_learns_that_g_seldom_follows_c(make):
     text = make.random(1, 40_000)[0].replace("CG", "CA").replace("CG", "CA")
-    background = Setting(corpus_of(["CG" + text], discount_repeats=False)).background
+    background = background_of("CG" + text, discount_repeats=False)
     assert background[1] < 0.01
     assert np.exp(np.log(background[2:-1]).mean()) > 0.26
 
 
-def test_background_comes_from_the_control(make):
-    control = letters_of(make.random(1, 50_000, p=[0.4, 0.1, 0.1, 0.4]), True)
-    background = Setting(corpus_of(["AC"], control=control)).background
-    assert background[:2] == pytest.approx([0.4, 0.1], abs=0.015)
+def test_fishers_tail_is_scipys():
+    tables = [*itertools.product(range(4), repeat=4), (900, 100, 80, 1900), (480, 520, 510, 490)]
+    for a, b, c, d in tables:
+        found = core.log_fisher_tail(core.Share(a, a + b), core.Share(c, c + d))
+        terms = stats.hypergeom.logpmf(range(a, a + b + 1), a + b + c + d, a + c, a + b)
+        assert found == pytest.approx(special.logsumexp(terms) if a else 0, abs=1e-8)
+
+
+def test_a_sequence_holds_a_motif_if_it_is_likelier_with_a_site(make, simd_target):
+    sequences = make.plant(make.random(40, 70), WORD, changes=1)[0] + make.random(60, 45)
+    problem = plain_problem(letters_of([*sequences, "ACG"]), "zoops", len(WORD))
+    start, matrix = start_at(problem, WORD, trust=0.7)
+    uniform = dict.fromkeys("ACGT", 0.25)
+    ratios = [np.array(reference.window_ratios(text, matrix, uniform)) for text in sequences]
+    holders = sum(each[each > math.exp(2)].sum() > each.size for each in ratios)
+    share = problem.count_holders(start)
+    assert 40 < holders < 60
+    assert (share.holders, share.sequences) == (holders, 100)
+
+
+def test_a_word_that_the_control_has_too_is_not_enriched(make):
+    sequences, _ = make.plant(make.random(40, 60), "GATTCA", within=(0, 30))
+    sequences[:25], _ = make.plant(sequences[:25], "CCGTAG", within=(30, 60))
+    own, control = (
+        plain_problem(letters_of(each), "zoops", 6)
+        for each in (sequences, make.plant(make.random(80, 60), "GATTCA")[0])
+    )
+    best = [own.enriched_words([(3, 0, 3)], 1, other)[0].codes for other in (None, control)]
+    assert [DNA.decode(np.array(codes)) for codes in best] == ["GATTCA", "CCGTAG"]
+
+
+@pytest.mark.parametrize(
+    ("other", "cosine"),
+    [(WORD, 1), ("GCTGAATC", 1), (WORD + "TTGGCCAT", 0.5**0.5), ("GATTGAGC", (7 - 1 / 3) / 8)],
+)
+def test_similarity_is_the_cosine_at_the_best_offset_and_strand(other, cosine):
+    problem = plain_problem(letters_of(["ACGT"], True), "zoops", 8)
+    first, second = (start_at(problem, word)[0] for word in (WORD, other))
+    assert problem.similarity(first, [second]) == pytest.approx(cosine)
+    assert problem.similarity(second, [first]) == pytest.approx(cosine)
+
+
+def test_cutting_keeps_every_letter_in_pieces_of_about_one_length(make):
+    sequences = [make.random(1, length)[0] for length in (14, 30, 3, 25)]
+    pieces = letters_of(sequences).cut(10)
+    texts = DNA.decode(pieces.codes).split("N")[:-1]
+    assert pieces.lengths.tolist() == list(map(len, texts)) == [14, 10, 10, 10, 3, 9, 8, 8]
+    assert "".join(texts) == "".join(sequences)
 
 
 @pytest.mark.parametrize("repeat", ["A" * 14, "CA" * 9, "GGAT" * 6])
 def test_repeats_are_no_surprise_but_their_flanks_are(make, repeat):
     left, right = make.random(2, 2000)
-    background = Setting(corpus_of([left + repeat + right])).background
+    background = background_of(left + repeat + right)
     assert background[2005 : 1998 + len(repeat)].min() > 0.8
     assert np.median(background) == pytest.approx(0.25, abs=0.02)
 
@@ -200,6 +247,6 @@ def test_a_long_copy_is_masked_once_even_with_changes(make, reverse):
     sequences[5] = (
         sequences[5][:50] + (make.reverse(copy) if reverse else copy) + sequences[5][250:]
     )
-    corpus = corpus_of(sequences)
-    masked = np.flatnonzero(corpus.without_copies().letters.codes != corpus.letters.codes) - 5 * 401
+    letters = letters_of(sequences, True)
+    masked = np.flatnonzero(letters.without_copies(20).codes != letters.codes) - 5 * 401
     assert (masked.min(), masked.max(), masked.size) == pytest.approx((50, 249, 200), abs=8)

@@ -1,8 +1,11 @@
+import math
+
 import numpy as np
 import pytest
+from scipy import stats
 
 import randcore as rc
-from randcore.motifs._discovery._significance import p_value
+from randcore.motifs._discovery._significance import sequential_p_value as p_value
 
 
 @pytest.mark.parametrize(("centre", "scale"), [(0, 1.5), (0, 4), (-5, 4)])
@@ -15,20 +18,40 @@ def test_the_sequential_rule_is_uniform_on_exchangeable_scores(centre, scale):
     assert (p <= 0.001).mean() < 0.002
 
 
-def test_further_shuffles_never_change_a_settled_p_value():
-    assert p_value(100, [0, 1, 2], 19) == p_value(100, [0, 1, 2, 50, 200], 19) < 1e-20
+def test_a_small_p_value_is_the_bound_less_what_chance_gave():
+    assert p_value(40, [-5, -7, -3], 19) == p_value(40, [-9, -8], 19) == math.exp(-40)
+    assert p_value(200, [0, 1, 2, 50, 300], 19) == math.exp(-199)
 
 
 @pytest.mark.parametrize(
     ("observed", "shuffled", "read"),
-    [(15, -5, 3), (15, 2, 12), (3, -12, 11)],
-    ids=["the Bayes factor vouches", "the background does not fit", "too little evidence"],
+    [(40, -5, 2), (16, -5, 3), (16, 2, 11), (1, -2, 19)],
+    ids=["overwhelming", "the Bayes factor vouches", "the background does not fit", "weak"],
 )
-def test_three_shuffles_are_enough_only_for_a_p_value_above_the_bound(observed, shuffled, read):
+def test_shuffling_stops_once_the_answer_is_clear(observed, shuffled, read):
     shuffles = iter([shuffled] * 19)
-    p = p_value(observed, shuffles, 19)
+    p_value(observed, shuffles, 19)
     assert 19 - len(list(shuffles)) == read
-    assert p == pytest.approx(np.exp((shuffled - observed) / 1.5) / (read + 1))
+
+
+@pytest.mark.parametrize("count", [60, 600])
+def test_the_seed_barely_moves_a_p_value(make, count):
+    sequences, _ = make.plant(make.random(count, 80), "GATTCAGCCT", changes=1)
+    exponents = np.log10(p_values([sequences] * 4))
+    assert exponents.max() < -20
+    assert np.ptp(exponents) < 0.1 * -exponents.max()
+
+
+@pytest.mark.parametrize("runs", [40, pytest.param(600, marks=pytest.mark.slow)])
+def test_held_out_p_values_are_honest_on_sequences_of_uneven_composition(make, runs):
+    def one_set():
+        shares = [[a, 0.5 - a, 0.5 - a, a] for a in (0.15, 0.22, 0.28, 0.35)]
+        return [text for p in shares for text in make.random(100, 50, p=p)]
+
+    p = p_values([one_set() for _ in range(runs)], width=6, method="em")
+    for level in (0.01, 0.05, 0.25):
+        assert (p <= level).sum() <= stats.binom.isf(0.005, runs, level)
+    assert (p <= 0.5).mean() > 0.15
 
 
 def test_no_shuffles_give_no_p_value(promoters):
@@ -42,6 +65,7 @@ def p_values(sets, **options):
     return np.array([motif.p_value for motif in motifs])
 
 
+@pytest.mark.slow
 def test_p_values_are_uniform_on_sequences_of_uneven_composition(make):
     def one_set():
         shares = make.rng.uniform(0.15, 0.35, 10)
@@ -52,6 +76,7 @@ def test_p_values_are_uniform_on_sequences_of_uneven_composition(make):
     assert 0.41 <= (p <= 0.5).mean() <= 0.59
 
 
+@pytest.mark.slow
 def test_p_values_are_honest_on_unrelated_promoters(public_data, make):
     records = rc.read_fasta(public_data / "motifs" / "yeast_background.fa.gz")
     sets = [[records[i] for i in make.rng.choice(500, 10, replace=False)] for _ in range(120)]

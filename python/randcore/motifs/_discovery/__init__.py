@@ -1,5 +1,5 @@
 """Motif discovery: find patterns that sequences share, at unknown positions."""
 
-from randcore.motifs._discovery._find import find_motifs
+from randcore.motifs._discovery._find import METHODS, MODELS, N_SHUFFLES, find_motifs
 
-__all__ = ["find_motifs"]
+__all__ = ["METHODS", "MODELS", "N_SHUFFLES", "find_motifs"]

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore._core.motifs.discovery import MAX_WIDTH, Ball, Candidate
-from randcore.motifs._discovery._corpus import Setting, covered
-from randcore.motifs._discovery._search import TRUST
+from randcore.motifs._discovery._letters import covered
+from randcore.motifs._discovery._multistart import TRUST
+from randcore.motifs._discovery._setting import Setting
 
 # At a fixed width, the motif's own width is sought from this many columns to this many more.
 _NARROWEST, _WIDER = 6, 6
@@ -21,14 +22,12 @@ class Alignment:
     """A motif's sites, as positions in `Letters`.
 
     `letters` and `surprisals` have a row and a value for each site, as the motif reads it.
-    `spent` are the positions of every letter that a later motif may not use.
     """
 
     positions: NDArray[np.int64]
     reverse: NDArray[np.bool_]
     letters: NDArray[np.uint8]
     surprisals: NDArray[np.float64]
-    spent: NDArray[np.int64]
 
     @property
     def width(self) -> int:
@@ -48,13 +47,29 @@ class Alignment:
 
 def align(searched: Setting, whole: Setting, best: Candidate | Ball) -> Alignment:
     """Place a motif of the `searched` letters on the `whole`, which include their copies."""
-    if isinstance(best, Candidate) and searched.widths[0] == searched.widths[1]:
+    if isinstance(best, Candidate) and len(set(searched.options.widths)) == 1:
         alignment = _align_at_own_width(searched, whole, best)
         if alignment is not None:
             return alignment
     alignment = _read_sites(whole, best, 0, best.width)
     assert alignment is not None  # A motif's own windows never hold a missing letter.
     return alignment
+
+
+def spent(setting: Setting, motif: Candidate | Ball, margin: int = 0) -> NDArray[np.int64]:
+    """Return the positions of the letters that a later motif may not use.
+
+    Those are its sites, with `margin` letters on each side, and its other good matches: under
+    zoops they are no sites, but no new motif either.
+    """
+    posterior = setting.problem.expect(motif)
+    sites, hits = setting.problem.call_sites(posterior), posterior.hits
+    good = min(math.log(_PLACES_PER_MATCH), np.median(sites["score"]) if sites.size else math.inf)
+    starts = np.append(sites["position"], hits["position"][hits["score"] >= good]).astype(np.int64)
+    owners = setting.letters.sequence_of(starts)[:, None]
+    last = setting.letters.ends[owners] - 1
+    windows = covered(starts - margin, motif.width + 2 * margin)
+    return windows.clip(last - setting.letters.lengths[owners], last).ravel()
 
 
 def _align_at_own_width(searched: Setting, whole: Setting, best: Candidate) -> Alignment | None:
@@ -97,11 +112,7 @@ def _read_sites(
     if (letters >= setting.letters.alphabet.size).any() or (np.diff(positions) < width).any():
         return None
     surprisals = -np.log(setting.background[windows], dtype=np.float64).sum(axis=1)
-    # Under zoops a sequence's other good matches are no sites, but no new motif either.
-    hits = posterior.hits
-    good = min(math.log(_PLACES_PER_MATCH), np.median(sites["score"]) if sites.size else math.inf)
-    matches = covered(hits["position"][hits["score"] >= good], motif.width)
-    alignment = Alignment(positions, reverse, letters, surprisals, np.append(windows, matches))
+    alignment = Alignment(positions, reverse, letters, surprisals)
     letters[reverse] = 3 - letters[reverse, ::-1]
     if 2 * reverse.sum() > reverse.size:
         return replace(alignment, reverse=~reverse, letters=3 - letters[:, ::-1])

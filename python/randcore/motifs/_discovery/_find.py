@@ -1,6 +1,7 @@
 """`find_motifs`: its arguments, and its results."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,16 @@ from numpy.typing import NDArray
 
 from randcore import _checks, jobs
 from randcore._core.motifs.discovery import MAX_WIDTH
+from randcore.motifs._alphabets import RNA, encoding_of, motif_alphabet
 from randcore.motifs._discovery._alignment import Alignment
-from randcore.motifs._discovery._corpus import Corpus, Letters
-from randcore.motifs._discovery._trials import find_one
-from randcore.motifs._matrices import standard
+from randcore.motifs._discovery._letters import Letters
+from randcore.motifs._discovery._setting import Options
+from randcore.motifs._discovery._stage import first_stage
+from randcore.motifs._discovery._succession import Finding, findings
 from randcore.motifs._motif import SITE, Motif
 from randcore.motifs._rna import RNA_NOTE, is_rna
 from randcore.random import as_generator
-from randcore.sequences import DNA, PROTEIN, EncodedSequences, SequencesLike, as_alphabet, encode
+from randcore.sequences import DNA, PROTEIN, EncodedSequences, SequencesLike, encode
 
 MODELS = ("oops", "zoops", "anr")
 METHODS = ("auto", "em", "gibbs")
@@ -24,6 +27,7 @@ MAX_LETTERS = 100_000_000
 MAX_MOTIFS = 1000
 MAX_SHUFFLES = 100_000
 _NAMES_SHOWN = 5
+_SMALL_CONTROL = 0.2
 
 
 def find_motifs(
@@ -37,15 +41,16 @@ def find_motifs(
     rng: Any = None,
     *,
     n_shuffles: int = N_SHUFFLES,
-    discount_repeats: bool = True,
+    discount_repeats: bool | None = None,
     alphabet: str | None = None,
     mask_lowercase: bool = False,
     workers: jobs.Workers = None,
 ) -> list[Motif]:
     """Find the patterns that DNA or protein sequences share, at unknown positions.
 
-    Some motif is nearly always found, so read its `p_value`: the chance that this whole search
-    finds one as strong in sequences that have none.
+    Some motif is nearly always found, so read its `p_value`: at most the chance that this whole
+    search finds one as strong in sequences that have none, or no more than the control has. Of 400
+    sequences or more, a quarter are held out of the search to give it.
 
     Parameters
     ----------
@@ -57,7 +62,7 @@ def find_motifs(
         30 for protein.
     n_motifs : int
         How many to find, up to 1,000, each in what the earlier ones leave. Fewer come back if
-        nothing is left.
+        nothing is left. Asking for more never changes the first ones.
     model : {"zoops", "oops", "anr"}
         Each sequence has zero or one site, exactly one, or any number that do not overlap.
     method : {"auto", "em", "gibbs"}
@@ -66,17 +71,17 @@ def find_motifs(
     both_strands : bool
         Whether a DNA site may lie on the reverse strand. RNA, with U for every T, has none.
     control : sequences, optional
-        Unrelated sequences to learn the background from, in place of `sequences`.
+        Sequences to compare with, such as unbound regions. A motif must then be commoner in
+        `sequences` than in these, and not by composition alone.
     rng : seed or generator, optional
     n_shuffles : int
-        The most searches of shuffled sequences for a p-value, which is exact down to
-        1 / (n_shuffles + 1) and extrapolated below that. At most 100,000; with 0 there is no
-        p-value.
-    discount_repeats : bool
-        Count poly-A and simple repeats as background. Pass False if the motif may be one.
+        For fewer than 400 sequences, the most searches of shuffled ones behind a p-value, which
+        is exact down to 1 / (n_shuffles + 1). At most 100,000; with 0 there is no p-value.
+    discount_repeats : bool, optional
+        Count poly-A and simple repeats as background. By default they are, except with a control
+        and on one strand, where they are often what a protein binds on RNA.
     alphabet : str, optional
-        "dna", "rna", "protein" or the letters. By default it is inferred. An RNA motif is spelled
-        with T.
+        "dna", "rna", "protein" or the letters. By default it is inferred.
     mask_lowercase : bool
         Treat lower-case letters as missing.
     workers : int or concurrent.futures.Executor, optional
@@ -85,8 +90,9 @@ def find_motifs(
     Returns
     -------
     list of Motif
-        In the order found. `counts` are the letters of the `sites`, a site's `score` is its log2
+        In order of evidence. `counts` are the letters of the `sites`, a site's `score` is its log2
         odds of motif against background, and `log_likelihood_ratio` is their sum in natural logs.
+        A piece of a repeat family comes after the significant motifs, and its `notes` say so.
 
     Examples
     --------
@@ -98,45 +104,42 @@ def find_motifs(
     """
     n_motifs = _checks.integer("n_motifs", n_motifs, 1, MAX_MOTIFS)
     n_shuffles = _checks.integer("n_shuffles", n_shuffles, 0, MAX_SHUFFLES)
-    discount_repeats = _checks.flag("discount_repeats", discount_repeats)
     _checks.one_of("model", model, MODELS)
     _checks.one_of("method", method, METHODS)
-    chosen = None if alphabet is None else standard(as_alphabet(alphabet))
+    chosen = None if alphabet is None else encoding_of(motif_alphabet(alphabet))
     if isinstance(sequences, Iterator):
         sequences = list(sequences)
     encoded = encode(sequences, chosen, mask_lowercase=mask_lowercase)
     both_strands = _checks.flag("both_strands", both_strands) and encoded.alphabet == DNA
-    rna = both_strands and is_rna(sequences, alphabet)
+    rna = encoded.alphabet == DNA and is_rna(sequences, alphabet)
     letters = _as_letters(encoded, both_strands and not rna, "sequences")
     widths = _as_widths(width, letters)
     _require_room(letters, widths[0], model)
-    background = None if control is None else _as_control(control, letters, mask_lowercase)
-    corpus = Corpus(letters, background, model, widths, discount_repeats)
+    other = None if control is None else _as_control(control, letters, widths[0], mask_lowercase)
+    if discount_repeats is None:
+        discount_repeats = other is None and (letters.both_strands or letters.alphabet != DNA)
+    options = Options(model, method, widths, _checks.flag("discount_repeats", discount_repeats))
 
     rng = as_generator(rng)
-    motifs: list[Motif] = []
-    searched = corpus.without_copies()
-    copied = int(np.count_nonzero(searched.letters.codes != letters.codes))
-    while len(motifs) < n_motifs:
-        found = find_one(searched, corpus, method, n_shuffles, jobs.Streams(rng), workers)
-        if found is None:
-            break
-        alignment, p_value = found
-        motifs.append(
-            Motif(
-                alignment.counts(letters.alphabet.size),
-                f"motif_{len(motifs) + 1}",
-                alphabet=letters.alphabet,
-                n_sites=alignment.positions.size,
-                background=(background or letters).frequencies,
-                sites=_sites(alignment, encoded.names, letters),
-                log_likelihood_ratio=float(alignment.log_odds().sum()),
-                p_value=p_value,
-                notes=_notes(encoded.names, letters, alignment.width, copied, rna),
-            )
+    distinct = letters.without_copies(widths[1])
+    notes = [*_input_notes(letters, distinct, other), *[RNA_NOTE] * (rna and both_strands)]
+    stage = first_stage(letters, distinct, other, options)
+    motifs = [
+        Motif(
+            found.alignment.counts(letters.alphabet.size),
+            f"motif_{number}",
+            alphabet=RNA if rna else letters.alphabet,
+            n_sites=found.alignment.positions.size,
+            background=letters.frequencies,
+            sites=_sites(found.alignment, encoded.names, letters),
+            log_likelihood_ratio=float(found.alignment.log_odds().sum()),
+            p_value=found.p_value,
+            notes=[*_notes(found, encoded.names, letters), *notes],
         )
-        corpus = corpus.without(alignment.spent)
-        searched = searched.without(alignment.spent) if copied else corpus
+        for number, found in enumerate(
+            islice(findings(stage, n_shuffles, rng, workers), n_motifs), 1
+        )
+    ]
     if not motifs:
         raise ValueError(
             f"no pattern of {widths[0]} or more letters recurs in the sequences, outside simple "
@@ -185,7 +188,9 @@ def _require_room(letters: Letters, width: int, model: str) -> None:
         )
 
 
-def _as_control(control: SequencesLike, letters: Letters, mask_lowercase: bool) -> Letters:
+def _as_control(
+    control: SequencesLike, letters: Letters, width: int, mask_lowercase: bool
+) -> Letters:
     encoded = encode(control, letters.alphabet, mask_lowercase=mask_lowercase, argument="control")
     joined = _as_letters(encoded, letters.both_strands, "control")
     present = np.bincount(encoded.codes, minlength=letters.alphabet.size)[: letters.alphabet.size]
@@ -194,6 +199,11 @@ def _as_control(control: SequencesLike, letters: Letters, mask_lowercase: bool) 
         raise ValueError(
             f"control has only {np.count_nonzero(present)} of the {letters.alphabet.size} letters "
             f"of {letters.alphabet.name!r}, but must be sequences of the same kind"
+        )
+    if not joined.has_room(width).any():
+        raise ValueError(
+            f"control has no {width} known letters in a row, but needs room for a site; "
+            "give longer sequences or a smaller width"
         )
     return joined
 
@@ -209,9 +219,13 @@ def _sites(alignment: Alignment, names: tuple[str, ...], letters: Letters) -> ND
     return sites
 
 
-def _notes(
-    names: tuple[str, ...], letters: Letters, width: int, copied: int, rna: bool
-) -> Iterator[str]:
+def _notes(found: Finding, names: tuple[str, ...], letters: Letters) -> Iterator[str]:
+    if found.is_repeat:
+        yield (
+            "A piece of a repeat family, not a motif of its own: most of its sites also agree far "
+            "beyond it, as copies of a transposon, an adapter or one ancestral sequence do"
+        )
+    width = found.alignment.width
     left_out = np.flatnonzero(~letters.has_room(width))
     if left_out.size:
         shown = ", ".join(names[index] for index in left_out[:_NAMES_SHOWN])
@@ -219,10 +233,16 @@ def _notes(
             f"Left out {left_out.size:,} of {len(names):,} sequences, which have no {width} known "
             f"letters in a row: {shown}{', ...' * (left_out.size > _NAMES_SHOWN)}"
         )
-    if copied:
+
+
+def _input_notes(letters: Letters, distinct: Letters, control: Letters | None) -> Iterator[str]:
+    if copied := np.count_nonzero(distinct.codes != letters.codes):
         yield (
-            f"{copied:,} letters copy an earlier stretch, as in duplicates or overlapping "
-            "promoters: they can hold sites, but add no evidence"
+            f"{copied:,} letters copy an earlier stretch, as in duplicates, transposons or "
+            "overlapping promoters: they can hold sites, but add no evidence"
         )
-    if rna:
-        yield RNA_NOTE
+    if control is not None and control.codes.size < _SMALL_CONTROL * letters.codes.size:
+        yield (
+            f"The control has only {control.lengths.sum():,} letters, which limits how small a "
+            "p-value can be; give about as many as in the sequences, or more"
+        )
