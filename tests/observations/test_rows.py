@@ -43,10 +43,18 @@ def test_another_chromosome_does_not_change_how_a_row_counts():
     assert len(both.values) == 2 * len(alone) + 1
 
 
-def test_a_sparse_panel_counts_by_base():
-    edges = [0, 1_000_003, 1_000_154, 5_000_000, 5_000_170, 9_000_000]
-    data = read(list(zip("ccccc", edges, edges[1:], [0, 500, 0, 300, 0], strict=False)))
-    assert np.average(data.values, weights=data.repeats) == pytest.approx(126_500 / 9e6)
+@pytest.mark.parametrize(
+    ("edges", "depths"),
+    [
+        ([0, 1_000_003, 1_000_154, 5_000_000, 5_000_170, 9_000_000], [0, 500, 0, 300, 0]),
+        ([0, 1_000_003, 1_000_090, 1_000_154, 1_000_251, 9_000_000], [0, 50.5, 81.2, 30.7, 0]),
+        ([0, 9_000_000, 9_000_150], [0, 500]),
+    ],
+)
+def test_a_sparse_panel_counts_by_base(edges, depths):
+    data = read(list(zip("ccccc", edges, edges[1:], depths, strict=False)))
+    by_base = np.average(depths, weights=np.diff(edges))
+    assert np.average(data.values, weights=data.repeats) == pytest.approx(by_base)
 
 
 @pytest.mark.parametrize("digits", [0, 2, 3, 9])
@@ -92,3 +100,12 @@ def test_bins_follow_weights_and_skip_gaps():
     bins = read(rows, weights=[3, 1, 1, 1], bin_size=10)
     assert bins.values.tolist() == [2, 2, 2, 2]
     assert bins.repeats.sum() == 1 + 10**8
+
+
+def test_several_columns_are_binned_each_by_its_own_values():
+    matrix = np.array([[1, np.nan], [3, 8], [5, np.nan]])
+    frame = pd.DataFrame(matrix).assign(position=[0, 1, 2])
+    for given in (matrix, frame):
+        bins = read(given, axis=0, weights=[3, 1, 2], bin_size=2)
+        np.testing.assert_array_equal(bins.values, [[1.5, 8], [5, np.nan]])
+        assert bins.weights.tolist() == [2, 2]

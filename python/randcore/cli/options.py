@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from randcore.sequences import Record
+    from randcore.sequences import File, Record
 
 DEFAULT_SEED = 1
 PLOT_FORMATS = ("png", "pdf", "svg", "eps", "jpg", "jpeg", "tif", "tiff")
@@ -51,7 +51,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "workers": {
         "metavar": "N",
         "type": at_least(1),
-        "help": "number of threads, which never changes the result (default: every core)",
+        "help": "threads, which never change the result (default: as cores and memory allow)",
     },
     "genome": {
         "metavar": "FASTA",
@@ -83,17 +83,17 @@ def add_options(parser: argparse.ArgumentParser, *names: str) -> None:
         parser.add_argument(*flags, **_OPTIONS[name])
 
 
-def read_sequences(path: str, arguments: argparse.Namespace) -> "list[Record]":
+def read_sequences(path: "File", arguments: argparse.Namespace) -> "list[Record]":
     """Read a FASTA file, or with --genome the regions of a BED or narrowPeak file."""
     return list(iter_sequences(path, arguments))
 
 
-def iter_sequences(path: str, arguments: argparse.Namespace) -> "Iterator[Record]":
+def iter_sequences(path: "File", arguments: argparse.Namespace) -> "Iterator[Record]":
     """Yield what `read_sequences` returns, holding one FASTA record at a time."""
     from randcore import sequences
 
     if arguments.genome is None:
-        if _REGION_FILE.search(path):
+        if _REGION_FILE.search(str(path)):
             raise ValueError(
                 f"{path} holds regions, not sequences; name their genome with --genome"
             )

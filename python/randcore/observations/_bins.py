@@ -18,7 +18,7 @@ def with_runs(data: Observations, intervals: Intervals) -> Observations:
     """Set `repeats` for each chromosome that merges equal neighbouring bins into one row."""
     widths = intervals.ends - intervals.starts
     repeats = np.ones(len(widths), np.int64)
-    for index in np.flatnonzero(data.lengths > 1):
+    for index in np.flatnonzero(data.lengths > 1).tolist():
         rows = data.span(index)
         if step := _bin_width(intervals.starts[rows], widths[rows], data.values[rows]):
             repeats[rows] = -(-widths[rows] // step)
@@ -28,28 +28,23 @@ def with_runs(data: Observations, intervals: Intervals) -> Observations:
 def _bin_width(starts: Integers, widths: Integers, values: NDArray[Any]) -> int:
     """Return the width of a bin if one chromosome's rows are runs, or else 0.
 
-    Coverage tools write runs. Most of their rows touch and none overlap, and values recur, but not
-    in neighbouring rows. Either each width is a multiple of the narrowest, or the track is sparse
-    and a third of its rows return to the value before last. The chromosome's end may cut the last
-    bin short.
+    Coverage tools write runs: most rows touch, none overlap, and touching rows differ. Besides,
+    either zeros cover most of the bases, or values recur and each width is a multiple of the
+    narrowest. The chromosome's end may cut the last bin short.
     """
-    gaps, inner = np.diff(starts) - widths[:-1], widths[:-1]
-    if widths.max() == inner.min() or gaps.min() < 0 or 2 * np.count_nonzero(gaps) > len(gaps):
+    gaps = np.diff(starts) - widths[:-1]
+    if widths.min() == widths.max() or gaps.min() < 0 or 2 * np.count_nonzero(gaps) > len(gaps):
         return 0
-    if values.ndim > 1:
-        values = np.unique(values, axis=0, return_inverse=True)[1].ravel()
-    elif not (np.floor(values) < values).any():
-        return _step_of_runs(gaps, inner, values)
-    recur = len(np.unique(values)) < _MOSTLY_DISTINCT * len(values)
-    return _step_of_runs(gaps, inner, values) if recur else 0
-
-
-def _step_of_runs(gaps: Integers, widths: Integers, values: NDArray[Any]) -> int:
-    if ((gaps == 0) & (values[1:] == values[:-1])).sum() > _EQUAL_NEIGHBOURS * len(values):
+    rows = values.reshape(len(values), -1)
+    if ((gaps == 0) & (rows[1:] == rows[:-1]).all(axis=1)).sum() > _EQUAL_NEIGHBOURS * len(rows):
         return 0
-    step = int(np.gcd.reduce(widths))
-    returns = np.count_nonzero(values[2:] == values[:-2])
-    return step if step == widths.min() or 3 * returns >= len(values) else 0
+    step = int(np.gcd.reduce(widths[:-1]))
+    if 2 * widths[~rows.any(axis=1)].sum() > widths.sum():
+        return step if len(widths) > 2 else int(np.gcd.reduce(widths))
+    if step < widths[:-1].min():
+        return 0
+    is_whole = not (np.floor(rows) < rows).any()
+    return step if is_whole or len(np.unique(rows[:, 0])) < _MOSTLY_DISTINCT * len(rows) else 0
 
 
 def _pieces(counts: Integers) -> tuple[NDArray[np.intp], Integers, Integers]:
@@ -122,15 +117,14 @@ def binned(data: Observations, bin_size: int) -> Observations:
     if data.labels:
         raise ValueError(f"bin_size is {size}, but letters and labels have no average; drop it")
     parts = []
-    for index in np.flatnonzero(data.lengths):
-        rows = data.span(index)
+    for rows in map(data.span, np.flatnonzero(data.lengths).tolist()):
+        values = data.values[rows]
+        weights = np.broadcast_to(1.0, len(values)) if data.weights is None else data.weights[rows]
         if data.intervals is None:
-            starts = np.arange(rows.stop - rows.start)
-            ends = starts + 1
+            parts.append(_average_series(values, weights, size))
         else:
             starts, ends = data.intervals.starts[rows], data.intervals.ends[rows]
-        weights = np.ones(len(starts)) if data.weights is None else data.weights[rows]
-        parts.append(_average(starts, ends, data.values[rows], weights, size))
+            parts.append(_average(starts, ends, values, weights, size))
     lengths = np.zeros(len(data) + 1, np.int64)
     lengths[1:][data.lengths > 0] = [len(part[0]) for part in parts]
     starts, ends, repeats, means, weights = map(np.concatenate, zip(*parts, strict=True))
@@ -141,6 +135,25 @@ def binned(data: Observations, bin_size: int) -> Observations:
         intervals=Intervals(starts, ends),
         weights=None if data.weights is None else weights,
         repeats=repeats if repeats.max() > 1 else None,
+    )
+
+
+def _average_series(
+    values: NDArray[Any], weights: NDArray[Any], size: int
+) -> tuple[NDArray[Any], ...]:
+    """Do as `_average` does, for values of one base each."""
+    starts = np.arange(0, len(values), size)
+    ends = np.minimum(starts + size, len(values))
+    shares = np.where(np.isnan(values.T), 0, weights)
+    totals = np.add.reduceat(shares, starts, axis=-1)
+    sums = np.add.reduceat(np.multiply(shares, values.T, out=shares, where=shares > 0), starts, -1)
+    means = np.ascontiguousarray((sums / np.where(totals > 0, totals, np.nan)).T)
+    return (
+        starts,
+        ends,
+        np.ones_like(starts),
+        means,
+        np.add.reduceat(weights, starts) / (ends - starts),
     )
 
 

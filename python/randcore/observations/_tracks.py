@@ -87,7 +87,8 @@ def arrange(rows: Observations, table: Table, argument: str) -> Observations:
     """
     starts = _checks.whole("start", table.starts)
     ends = starts + 1 if table.ends is None else _checks.whole("end", table.ends)
-    names, series = ("sequence",), np.zeros(len(starts), np.int64)
+    names: tuple[str, ...] = ("sequence",)
+    series = np.zeros(len(starts), np.int64)
     if table.chromosomes is not None:
         names, series = _number_chromosomes(np.asarray(table.chromosomes))
     if not len(series) == len(starts) == len(ends) == len(rows.values):

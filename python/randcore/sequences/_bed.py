@@ -8,15 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _checks
-from randcore.sequences._columns import find_headings
 from randcore.sequences._files import File
+from randcore.sequences._intervals import as_intervals, first_of, repeated
 from randcore.sequences._output import open_output
-from randcore.sequences._placing import place_on_genome
 from randcore.sequences._records import SequencesLike
 from randcore.sequences._tables import (
     Columns,
     Words,
-    as_columns,
     as_words,
     is_numeric,
     spelled,
@@ -61,11 +59,18 @@ def write_bed(
     >>> rc.write_bed(table, "-", to_genome=True)
     chr11   190047  190087  gc=0.575    1000    .
     """
-    columns = _intervals(table, to_genome)
-    strand = columns.get("strand", _repeat(".", columns))
+    columns = as_intervals(table, to_genome)
+    strand = columns.get("strand", repeated(".", columns))
     # A quote at the start of a cell makes a CSV parser join lines.
     names = as_words(_names(columns, name), unwanted='^"')
-    cells = [*_places(columns), names, _scores(columns), strand]
+    cells: list[Any] = [
+        columns["sequence"],
+        columns["start"],
+        columns["end"],
+        names,
+        _scores(columns),
+        strand,
+    ]
     with open_output(path) as file:
         write_rows(file, cells, digits=6)
 
@@ -93,9 +98,9 @@ def write_bedgraph(
     track type=bedGraph
     chr1    0   50  2.5
     """
-    columns = _intervals(table, to_genome)
+    columns = as_intervals(table, to_genome)
     if value is None:
-        value = _first(columns, ("value", *_ESTIMATES, "state", "score"))
+        value = first_of(columns, ("value", *_ESTIMATES, "state", "score"))
     numeric = [field for field, column in columns.items() if is_numeric(column)]
     values = columns[_checks.one_of("value", value, numeric)]
     kept = np.flatnonzero(np.isfinite(values.astype(float)) & (columns["end"] > columns["start"]))
@@ -129,7 +134,12 @@ def _after_overlaps(ranks: NDArray[Any], starts: NDArray[Any], ends: NDArray[Any
 
 
 def write_seg(
-    table: Any, path: File, sample: str = "sample", *, to_genome: bool | SequencesLike = False
+    table: Any,
+    path: File,
+    sample: str = "sample",
+    *,
+    to_genome: bool | SequencesLike = False,
+    probes: bool = False,
 ) -> None:
     """Write segments as SEG, the copy-number format of DNAcopy, IGV and GISTIC.
 
@@ -145,6 +155,9 @@ def write_seg(
         As for `write_bed`.
     sample : str
         The name in the ID column.
+    probes : bool
+        Whether the track had one position a row. A segment then runs from its first probe's
+        position to its last's, as in DNAcopy.
 
     Examples
     --------
@@ -153,17 +166,21 @@ def write_seg(
     ID      chrom  loc.start  loc.end  num.mark  seg.mean
     tumour  chr1   1          5000     12        -0.8
     """
-    columns = _intervals(table, to_genome)
+    columns = as_intervals(table, to_genome)
     means = {name[5:]: at for name, at in columns.items() if name.startswith("mean_")}
-    if estimate := _first(columns, _ESTIMATES):
+    if estimate := first_of(columns, _ESTIMATES):
         means = means or {sample: columns[estimate]}
     if not means or "n" not in columns:
         raise ValueError(f"table has the fields {list(columns)}, but SEG needs 'n' and 'mean'")
     values = np.concatenate([_checks.floats("mean", mean) for mean in means.values()])
     samples, rows = np.divmod(kept := np.flatnonzero(~np.isnan(values)), len(columns["n"]) or 1)
+    shift = _checks.flag("probes", probes)
     cells = [
         as_words(np.array(list(means), object)[samples], for_spreadsheet=True),
-        *(at[rows] for at in (columns["sequence"], columns["start"] + 1, columns["end"])),
+        *(
+            at[rows]
+            for at in (columns["sequence"], columns["start"] + 1 - shift, columns["end"] - shift)
+        ),
         columns["n"][rows],
         values[kept],
     ]
@@ -172,65 +189,16 @@ def write_seg(
         write_rows(file, cells, digits=6)
 
 
-def _intervals(table: Any, to_genome: bool | SequencesLike) -> Columns:
-    """Return the table's columns, with checked coordinates and strands."""
-    columns = as_columns(table)
-    found = find_headings(columns)
-    if found.start is None or found.end is None:
-        raise ValueError(f"table has the fields {list(columns)}, but needs 'start' and 'end'")
-    chromosome = found.chromosome or found.sample or _text_before(columns, found.start)
-    for field, heading in (("start", found.start), ("end", found.end)):
-        columns[field] = _checks.whole(field, columns[heading])
-    _checks.require("end", columns["end"], columns["end"] >= columns["start"], "at least start")
-    columns.setdefault("sequence", columns.get(chromosome, _repeat("sequence", columns)))
-    if strand := _first(columns, ("strand", "Strand", "STRAND")):
-        columns["strand"] = _strands(columns[strand])
-    if to_genome is False or to_genome is None:
-        return columns
-    return place_on_genome(columns, None if to_genome is True else to_genome)
-
-
-def _text_before(columns: Columns, start: str) -> str:
-    """Return the first field if it stands where BED has the chromosome, whatever its name."""
-    first, second = list(columns)[:2]
-    is_name = (
-        second == start and first not in ("motif", "strand") and not is_numeric(columns[first])
-    )
-    return first if is_name else ""
-
-
-def _strands(column: NDArray[Any]) -> NDArray[np.str_]:
-    if column.dtype.kind in "if":
-        return np.select([column > 0, column < 0], ["+", "-"], ".")
-    strands = np.asarray(column, str)
-    if not ((strands == "+") | (strands == "-")).all():
-        strands = np.where((strands == "*") | (strands == ""), ".", strands)  # GRanges writes "*".
-        _checks.require("strand", strands, np.isin(strands, ["+", "-", "."]), "'+', '-' or '.'")
-    return strands
-
-
-def _places(columns: Columns) -> list[NDArray[Any]]:
-    return [columns["sequence"], columns["start"], columns["end"]]
-
-
-def _repeat(word: str, columns: Columns) -> NDArray[np.str_]:
-    return np.broadcast_to(word, len(columns["start"]))
-
-
-def _first(columns: Columns, fields: Sequence[str]) -> str | None:
-    return next((field for field in fields if field in columns), None)
-
-
 def _names(columns: Columns, fields: str | Sequence[str] | None) -> NDArray[Any]:
     if fields is None:
-        defaults = ["state", _first(columns, _ESTIMATES), "call"]
+        defaults = ["state", first_of(columns, _ESTIMATES), "call"]
         defaults = ["motif"] if "motif" in columns else defaults
         fields = [field for field in defaults if field in columns]
     fields = [fields] if isinstance(fields, str) or not np.iterable(fields) else fields
     labels = [_label(field, columns[_checks.one_of("name", field, columns)]) for field in fields]
     if len(labels) > 1:
         return np.array([",".join(map(str, row)) for row in zip(*labels, strict=True)], object)
-    return labels[0] if labels else _repeat(".", columns)
+    return labels[0] if labels else repeated(".", columns)
 
 
 def _label(field: str, column: NDArray[Any]) -> NDArray[Any]:
@@ -240,7 +208,7 @@ def _label(field: str, column: NDArray[Any]) -> NDArray[Any]:
 
 
 def _scores(columns: Columns) -> NDArray[np.int64]:
-    field = _first(columns, ("p_value", "score", *_ESTIMATES))
+    field = first_of(columns, ("p_value", "score", *_ESTIMATES))
     if field is None:
         return np.zeros(len(columns["start"]), np.int64)
     values = _checks.floats(field, columns[field])

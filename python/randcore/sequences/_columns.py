@@ -11,10 +11,9 @@ _CHROMOSOME = (
 )
 _START = ("start", "chromstart", "locstart", "startpos", "startposition", "binstart", "begin")
 _END = ("end", "chromend", "locend", "endpos", "endposition", "binend", "stop")
-_POSITION = (
-    *("position", "pos", "maploc", "physicalposition", "location", "coordinate", "bp"),
-    *("posbp", "poskb", "year"),
-)
+_POSITION = ("position", "pos", "maploc", "physicalposition", "posbp", "poskb", "year")
+# Without a chromosome beside them, these may be measurements.
+_POSITION_ON_CHROMOSOME = ("bp", "location", "coordinate")
 _VALUE = ("value", "log2", "log2ratio", "logratio", "logrratio", "logr", "lrr", "segmean")
 _SAMPLE = ("sample", "sampleid", "samplename")
 
@@ -39,13 +38,14 @@ def find_headings(headings: Iterable[str]) -> Headings:
     """
     plain = {re.sub(r"[\W_]", "", heading.lower()): heading for heading in list(headings)[::-1]}
 
-    def find(names: tuple[str, ...]) -> str | None:
+    def find(names: Iterable[str]) -> str | None:
         return next((plain[name] for name in names if name in plain), None)
 
-    start, end = find(_START), find(_END)
+    chromosome, start, end = find(_CHROMOSOME), find(_START), find(_END)
     if start is None or end is None:
-        start, end = find(_POSITION) or start, None
-    return Headings(find(_CHROMOSOME), start, end, find(_VALUE), find(_SAMPLE))
+        names = _POSITION + _POSITION_ON_CHROMOSOME if chromosome else _POSITION
+        start, end = find(names) or start, None
+    return Headings(chromosome, start, end, find(_VALUE), find(_SAMPLE))
 
 
 def table_columns(table: Any) -> dict[str, Any] | None:

@@ -93,7 +93,8 @@ class FastaFile:
         *,
         mask_lowercase: bool = False,
     ) -> None:
-        names, lengths, counts, total = [], [], np.zeros(256, np.int64), 0
+        names: list[str] = []
+        lengths, counts, total = [], np.zeros(256, np.int64), 0
         kept: list[Record] = []
         for record in _records(path):
             names.append(record.name or f"sequence_{len(names)}")

@@ -230,5 +230,5 @@ def _of_sample(table: NDArray[np.void], source: str, sample: str | None) -> NDAr
     rows = table if sample is None else table[chosen]
     if "sequence" in fields:
         return rows[[field for field in fields if field != "sample"]]
-    rows.dtype.names = ["sequence" if field == "sample" else field for field in fields]  # type: ignore[misc]
+    rows.dtype.names = ["sequence" if field == "sample" else field for field in fields]
     return rows
