@@ -49,9 +49,14 @@ struct Cauchy : Shifted<standard_cauchy> {
   bool fill(Stream& stream, std::span<double> out) const;
 };
 
-struct Lognormal : Normal {
-  using Normal::Normal;
-  double operator()(Stream& stream) const { return std::exp(Normal::operator()(stream)); }
+class Lognormal {
+ public:
+  Lognormal(double mean, double sd) : logarithm_(mean, sd) {}
+  static bool random(double mean, double sd) { return Normal::random(mean, sd); }
+  double operator()(Stream& stream) const { return std::exp(logarithm_(stream)); }
+
+ private:
+  Normal logarithm_;
 };
 
 class Weibull {

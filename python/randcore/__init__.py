@@ -33,6 +33,7 @@ _AREAS = {
     "sampling": ("InverseSampler", "RejectionSampler", "metropolis"),
     "likelihood": ("differential_expression", "fit", "maximize_likelihood", "regress"),
     "resampling": ("bootstrap", "monte_carlo_test", "permutation_test", "replicate"),
+    "observations": (),
     "simulate": (),
     "jobs": (),
     "reference": (),
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from randcore import likelihood as likelihood
     from randcore import motifs as motifs
     from randcore import numpy_random as numpy_random
+    from randcore import observations as observations
     from randcore import random as random
     from randcore import reference as reference
     from randcore import resampling as resampling
