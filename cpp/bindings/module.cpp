@@ -8,6 +8,7 @@ PYBIND11_MODULE(_core, module) {
   register_simd(module.def_submodule("simd"));
   register_jobs(module.def_submodule("jobs"));
   register_random(module.def_submodule("random"));
+  register_numpy_random(module.def_submodule("numpy_random"));
   register_r_random(module.def_submodule("r_random"));
   register_sequences(module.def_submodule("sequences"));
   register_segmentation(module.def_submodule("segmentation"));

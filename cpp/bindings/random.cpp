@@ -117,6 +117,7 @@ void register_tables(py::module_& module) {
 void register_random(py::module_ module) {
   register_engines(module);
   register_draws(module);
+  register_distributions(module);
   register_tables(module);
 }
 

@@ -35,11 +35,12 @@ struct Argument<Source> {
 // Holds a source's lock. It is made and destroyed with the GIL held.
 class Lock {
  public:
-  explicit Lock(const Source& source) : source_(source) {
-    if (!call(source.acquire)) throw py::error_already_set();
+  explicit Lock(const Source& source) : Lock(source.acquire, source.release) {}
+  Lock(py::handle acquire, py::handle release) : release_(release) {
+    if (!call(acquire)) throw py::error_already_set();
   }
   ~Lock() {
-    if (!call(source_.release)) PyErr_WriteUnraisable(nullptr);
+    if (!call(release_)) PyErr_WriteUnraisable(nullptr);
   }
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
@@ -49,7 +50,7 @@ class Lock {
     return py::reinterpret_steal<py::object>(PyObject_CallNoArgs(method.ptr()));
   }
 
-  const Source& source_;
+  py::handle release_;
 };
 
 // Runs a kernel that makes `count` values. A short one keeps the GIL, which costs less.
@@ -67,23 +68,27 @@ std::span<T> contents(py::handle out) {
   return {static_cast<T*>(array.mutable_data()), static_cast<std::size_t>(array.size())};
 }
 
-// Fills an array of `Stored` through a kernel that makes `T`, which may be wider.
+// Fills values of type `Stored` through kernel(part), which makes `T`. That may be wider.
+template <class T, class Stored, class Kernel>
+void fill_narrowing(std::span<Stored> values, const Kernel& kernel) {
+  random::interruptibly(values, [&](std::span<Stored> stretch) {
+    if constexpr (std::is_same_v<Stored, T>) {
+      kernel(stretch);
+    } else {
+      alignas(64) T wide[random::kBatch];
+      random::in_parts(stretch, random::kBatch, [&](std::span<Stored> part) {
+        kernel(std::span(wide, part.size()));
+        for (std::size_t i = 0; i < part.size(); ++i) part[i] = static_cast<Stored>(wide[i]);
+      });
+    }
+  });
+}
+
 template <class Stored, class T, class Kernel>
 void fill_array(const Source& source, py::handle out, const Kernel& kernel) {
   const auto values = contents<Stored>(out);
-  draw(source, values.size(), [&] {
-    random::interruptibly(values, [&](std::span<Stored> stretch) {
-      if constexpr (std::is_same_v<Stored, T>) {
-        kernel(source.engine, stretch);
-      } else {
-        alignas(64) T wide[random::kBatch];
-        random::in_parts(stretch, random::kBatch, [&](std::span<Stored> part) {
-          kernel(source.engine, std::span(wide, part.size()));
-          for (std::size_t i = 0; i < part.size(); ++i) part[i] = static_cast<Stored>(wide[i]);
-        });
-      }
-    });
-  });
+  draw(source, values.size(),
+       [&] { fill_narrowing<T>(values, [&](std::span<T> part) { kernel(source.engine, part); }); });
 }
 
 // Fills `out` through kernel(engine, values) and returns it; or one value, if `out` is None.
@@ -110,8 +115,12 @@ py::object vector_fill(const Source& source, py::handle out, const Kernel& kerne
   });
 }
 
-// The methods of the generator, in random_draws.cpp.
+// The methods of the generator, in random_draws.cpp and random_distributions.cpp.
 void register_draws(py::module_& module);
+void register_distributions(py::module_& module);
+
+// NumPy's streams, in numpy_random.cpp.
+void register_numpy_random(py::module_ module);
 
 // R's streams, in r_random.cpp.
 void register_r_random(py::module_ module);

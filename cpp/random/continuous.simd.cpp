@@ -20,12 +20,16 @@ XSIMD_INLINE void step(const double* from, double* to, const Transform& transfor
   for (std::size_t v = 0; v < N; ++v) values.parts[v].store_unaligned(to + v * kLanes);
 }
 
-// Transforms four vectors of values at a time, and what is left `Least` at a time. A last, partial
-// step is padded, so that a value never depends on where in a call it falls.
+// Transforms several vectors of values at a time, and what is left `Least` at a time. A last,
+// partial step is padded, so that a value never depends on where in a call it falls.
 template <std::size_t Least = 1, class Transform>
 RANDCORE_FLATTEN void in_steps(const double* from, std::span<double> to, Transform transform) {
   std::size_t i = 0;
-  for (; i + 4 * kLanes <= to.size(); i += 4 * kLanes) step<4>(from + i, &to[i], transform);
+  // With 32 registers there is room for four vectors of pairs.
+  constexpr std::size_t kMost = kLanes == 8 ? 4 * Least : 4;
+  for (; i + kMost * kLanes <= to.size(); i += kMost * kLanes) {
+    step<kMost>(from + i, &to[i], transform);
+  }
   for (; i < to.size(); i += Least * kLanes) {
     double padded[Least * kLanes] = {};
     const std::size_t count = std::min(Least * kLanes, to.size() - i);

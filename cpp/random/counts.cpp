@@ -118,7 +118,10 @@ void multinomial(Engine& engine, Parameter& n, Parameter& p, bool same_chances,
   std::vector<double> shares(categories * (same_chances ? 1 : rows_at_once));
   if (same_chances) {
     read_chances(p, shares);
-    if (n.constant() && n.value() <= 4.0 * static_cast<double>(categories)) {
+    // A split costs about as much as placing 4 trials, and each round of splits 150 more.
+    const std::size_t rows = out.size() / categories;
+    const std::size_t few = 4 * categories + 150 * std::bit_width(categories - 1) / rows;
+    if (n.constant() && n.value() <= static_cast<double>(few)) {
       return place_trials(engine, static_cast<std::size_t>(n.value()), shares, out);
     }
     chances_to_shares(shares);

@@ -26,7 +26,8 @@ constexpr std::size_t kRows = 256;
 constexpr double kRejected = -1;
 
 // One number for each draw of a batch.
-struct Column {
+template <std::size_t Length>
+struct ColumnOf {
   // Lets `write` fill the first `count` places, and the rest of the last vector with `padding`.
   template <class Write>
   void fill(std::size_t count, const Write& write, double padding = 1) {
@@ -42,13 +43,27 @@ struct Column {
   [[nodiscard]] Doubles load(std::size_t i) const { return Doubles::load_aligned(values + i); }
   void store(std::size_t i, Doubles x) { x.store_aligned(values + i); }
 
-  alignas(64) double values[kRows + kLanes];
+  alignas(64) double values[Length + kLanes];
 };
+using Column = ColumnOf<kRows>;
 
 // Fills a column with formula(i), for the vector that starts at each i.
-template <class Formula>
-XSIMD_INLINE void compute(Column& column, std::size_t count, const Formula& formula) {
+template <std::size_t Length, class Formula>
+XSIMD_INLINE void compute(ColumnOf<Length>& column, std::size_t count, const Formula& formula) {
   for (std::size_t i = 0; i < count; i += kLanes) column.store(i, formula(i));
+}
+
+// Calls visit(row), in order, for each row below `count` whose lane is set in wanted(i).
+template <class Wanted, class Visit>
+XSIMD_INLINE void for_each_wanted(std::size_t count, const Wanted& wanted, const Visit& visit) {
+  for (std::size_t start = 0; start < count; start += 64) {
+    const std::size_t length = std::min<std::size_t>(64, count - start);
+    std::uint64_t mask = 0;
+    for (std::size_t i = 0; i < length; i += kLanes) mask |= wanted(start + i).mask() << i;
+    for (mask &= ~std::uint64_t{0} >> (64 - length); mask != 0; mask &= mask - 1) {
+      visit(start + std::countr_zero(mask));
+    }
+  }
 }
 
 // -ln U, with U = 0 read as 1.
@@ -68,20 +83,14 @@ struct Rows {
   // Becomes those rows of `from`, which may be this, for which wanted(i) has its lane set.
   template <class Wanted>
   void select(const Rows& from, const Wanted& wanted) {
-    const std::size_t total = from.count;
     std::size_t kept = 0;
-    for (std::size_t start = 0; start < total; start += 64) {
-      const std::size_t length = std::min<std::size_t>(64, total - start);
-      std::uint64_t mask = 0;
-      for (std::size_t i = 0; i < length; i += kLanes) mask |= wanted(start + i).mask() << i;
-      for (mask &= ~std::uint64_t{0} >> (64 - length); mask != 0; mask &= mask - 1, ++kept) {
-        const std::size_t row = start + std::countr_zero(mask);
-        places[kept] = from.places[row];
-        for (std::size_t p = 0; p < Parameters; ++p) {
-          columns[p].values[kept] = from.columns[p].values[row];
-        }
+    for_each_wanted(from.count, wanted, [&](std::size_t row) {
+      places[kept] = from.places[row];
+      for (std::size_t p = 0; p < Parameters; ++p) {
+        columns[p].values[kept] = from.columns[p].values[row];
       }
-    }
+      ++kept;
+    });
     count = kept;
     if (kept == 0) return;
     for (Column& column : columns) {

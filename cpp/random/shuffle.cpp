@@ -17,27 +17,33 @@ void swap_word(std::byte* a, std::byte* b) {
 
 // `Word` divides the items' width.
 template <class Word>
-void shuffle_by(Engine& engine, Strided items) {
-  const auto at = [items](std::size_t i) {
-    return items.first + static_cast<std::ptrdiff_t>(i) * items.stride;
+void swap_by(Strided items, std::byte* item, std::span<const std::uint64_t> offsets) {
+  const auto each = [&](const auto& swap) {
+    for (const std::uint64_t offset : offsets) {
+      swap(item, item + static_cast<std::ptrdiff_t>(offset) * items.stride);
+      item += items.stride;
+    }
   };
-  if (items.width == sizeof(Word)) {
-    return shuffle_places(engine, items.count, items.count,
-                          [at](std::size_t i, std::size_t j) { swap_word<Word>(at(i), at(j)); });
-  }
-  shuffle_places(engine, items.count, items.count, [at, items](std::size_t i, std::size_t j) {
-    for (std::size_t k = 0; k < items.width; k += sizeof(Word))
-      swap_word<Word>(at(i) + k, at(j) + k);
-    if (items.width > 4096) jobs::checkpoint();
+  if (items.width == sizeof(Word)) return each([](auto* a, auto* b) { swap_word<Word>(a, b); });
+  each([width = items.width](std::byte* a, std::byte* b) {
+    for (std::size_t k = 0; k < width; k += sizeof(Word)) swap_word<Word>(a + k, b + k);
+    if (width > 4096) jobs::checkpoint();
   });
 }
 
 }  // namespace
 
+void swap_onward(Strided items, std::size_t first, std::span<const std::uint64_t> offsets) {
+  std::byte* const item = items.first + static_cast<std::ptrdiff_t>(first) * items.stride;
+  if (items.width % 8 == 0) return swap_by<std::uint64_t>(items, item, offsets);
+  if (items.width % 4 == 0) return swap_by<std::uint32_t>(items, item, offsets);
+  if (items.width % 2 == 0) return swap_by<std::uint16_t>(items, item, offsets);
+  swap_by<std::uint8_t>(items, item, offsets);
+}
+
 void shuffle(Engine& engine, Strided items) {
-  if (items.width % 8 == 0) return shuffle_by<std::uint64_t>(engine, items);
-  if (items.width % 4 == 0) return shuffle_by<std::uint32_t>(engine, items);
-  shuffle_by<std::uint8_t>(engine, items);
+  draw_partners(engine, items.count, items.count,
+                [items](std::size_t first, auto offsets) { swap_onward(items, first, offsets); });
 }
 
 }  // namespace randcore::random

@@ -13,16 +13,25 @@
 
 namespace randcore::random {
 
-// Calls swap(i, j) so that the first `count` of n places hold a uniform sample, in uniform order.
-template <class Swap>
-void shuffle_places(Engine& engine, std::size_t n, std::size_t count, const Swap& swap) {
+// Calls visit(first, offsets) for each batch of the first `count` of n places. The partner of
+// place first + i lies offsets[i] places after it.
+template <class Visit>
+void draw_partners(Engine& engine, std::size_t n, std::size_t count, const Visit& visit) {
   alignas(64) std::uint64_t offsets[kBatch];
   for (std::size_t first = 0; first < count; first += kBatch) {
     const std::span part(offsets, std::min(kBatch, count - first));
     simd::dispatch<Integers>([&](auto draw) { draw.below_falling(engine, n - first, part); });
-    for (std::size_t i = 0; i < part.size(); ++i) swap(first + i, first + i + part[i]);
+    visit(first, part);
     if ((first + kBatch) % kBetweenCheckpoints == 0) jobs::checkpoint();
   }
+}
+
+// Calls swap(i, j) so that the first `count` of n places hold a uniform sample, in uniform order.
+template <class Swap>
+void shuffle_places(Engine& engine, std::size_t n, std::size_t count, const Swap& swap) {
+  draw_partners(engine, n, count, [&](std::size_t first, std::span<const std::uint64_t> offsets) {
+    for (std::size_t i = 0; i < offsets.size(); ++i) swap(first + i, first + i + offsets[i]);
+  });
 }
 
 template <class T>
@@ -39,5 +48,8 @@ struct Strided {
   std::size_t width;
 };
 void shuffle(Engine& engine, Strided items);
+
+// Swaps item first + i with the one offsets[i] places after it, for each i in turn.
+void swap_onward(Strided items, std::size_t first, std::span<const std::uint64_t> offsets);
 
 }  // namespace randcore::random

@@ -38,6 +38,9 @@ void AliasTable::sample(Engine& engine, std::span<std::int64_t> indices) const {
   });
 }
 
+// Up to here, comparing a vector of levels with every bound is quicker than any look-up.
+constexpr std::size_t kFewValues = 16;
+
 InverseTable::InverseTable(std::vector<double> cumulative, std::size_t draws)
     : cumulative_(std::move(cumulative)) {
   // Several cells a value leave most cells with no boundary inside, while they fit in the cache.
@@ -68,11 +71,20 @@ inline std::int64_t InverseTable::find(double level) const {
 
 void InverseTable::quantiles(std::span<const double> levels,
                              std::span<std::int64_t> indices) const {
+  if (cumulative_.size() <= kFewValues) {
+    const auto bounds = std::span(cumulative_).first(cumulative_.size() - 1);
+    return simd::dispatch<Weights>(
+        [&](auto kernel) { kernel.count_below(bounds, levels, indices); });
+  }
   for (std::size_t i = 0; i < indices.size(); ++i) indices[i] = find(levels[i]);
 }
 
 void InverseTable::sample(Engine& engine, std::span<std::int64_t> indices) const {
   from_uniforms(engine, indices, [&](std::span<double> uniforms, std::span<std::int64_t> part) {
+    if (cumulative_.size() <= kFewValues) {
+      for (double& uniform : uniforms) uniform = above_zero(uniform);
+      return quantiles(uniforms, part);
+    }
     for (std::size_t i = 0; i < part.size(); ++i) part[i] = find(above_zero(uniforms[i]));
   });
 }

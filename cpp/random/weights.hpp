@@ -2,6 +2,7 @@
 // Weights are finite and not negative, and at least one is positive.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -41,6 +42,10 @@ template <simd::Target>
 struct Weights {
   static Extent extent(std::span<const double> values);
   static void accumulate(std::span<const double> weights, double scale, std::span<double> shares);
+
+  // Counts the bounds that lie below each level, or are 0. It takes O(bounds) time a level.
+  static void count_below(std::span<const double> bounds, std::span<const double> levels,
+                          std::span<std::int64_t> counts);
 };
 
 }  // namespace randcore::random

@@ -51,6 +51,37 @@ void Weights<T>::accumulate(std::span<const double> weights, double scale,
   }
 }
 
+template <simd::Target T>
+void Weights<T>::count_below(std::span<const double> bounds, std::span<const double> levels,
+                             std::span<std::int64_t> counts) {
+  using simd::Doubles;
+  using Counts = simd::Batch<std::int64_t>;
+  constexpr double kTiny = std::numeric_limits<double>::denorm_min();
+  constexpr std::size_t kVectors = 4;
+  constexpr std::size_t kStep = kVectors * Doubles::size;
+  std::size_t i = 0;
+  for (; i + kStep <= levels.size(); i += kStep) {
+    std::array<Doubles, kVectors> level;
+    std::array<Counts, kVectors> count;
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      level[v] =
+          xsimd::max(Doubles::load_unaligned(&levels[i + v * Doubles::size]), Doubles(kTiny));
+      count[v] = 0;
+    }
+    for (const double bound : bounds) {
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        count[v] = xsimd::incr_if(count[v], xsimd::batch_bool_cast<std::int64_t>(level[v] > bound));
+      }
+    }
+    for (std::size_t v = 0; v < kVectors; ++v)
+      count[v].store_unaligned(&counts[i + v * Doubles::size]);
+  }
+  for (; i < levels.size(); ++i) {
+    counts[i] = std::ranges::count_if(
+        bounds, [level = std::max(levels[i], kTiny)](double bound) { return bound < level; });
+  }
+}
+
 template struct Weights<simd::kTarget>;
 
 }  // namespace randcore::random

@@ -61,7 +61,7 @@ def test_the_reference_twister_gives_the_same_uniforms(seed, like):
 
 def test_inherited_methods_give_numpys_values_on_the_same_engine():
     ours, numpys = rc.default_rng(3), np.random.Generator(np.random.MT19937(3))
-    assert np.array_equal(ours.standard_t(3, 1000), numpys.standard_t(3, 1000))
+    assert np.array_equal(ours.vonmises(0, 3, 1000), numpys.vonmises(0, 3, 1000))
     assert np.array_equal(ours.random(999, np.float32), numpys.random(999, np.float32))
     assert ours.bytes(50) == numpys.bytes(50)
 
@@ -248,3 +248,29 @@ def test_an_lcg_refuses_to_spawn_and_bad_parameters():
 def test_a_stuck_lcg_ends_a_rejection_loop_with_an_error(call):
     with pytest.raises(ValueError, match="stuck in a short cycle"):
         call(rc.Generator(rc.LCG(5, 0, 16, seed=0)))
+
+
+@pytest.mark.parametrize(("used", "jumps"), [(0, 0), (0, 1), (1, 1), (700, 2)])
+def test_jumped_is_numpys_and_leaves_the_engine_alone(used, jumps):
+    ours, numpys = rc.MT19937(5), np.random.MT19937(5)
+    ours.random_raw(used), numpys.random_raw(used)
+    assert np.array_equal(ours.jumped(jumps).random_raw(999), numpys.jumped(jumps).random_raw(999))
+    assert ours.random_raw() == numpys.random_raw()
+
+
+def test_a_jumped_engine_keeps_its_kind_and_has_children_of_its_own():
+    engine = rc.MT19937(5, like="r")
+    assert engine.jumped().like == "r"
+    first, second, parents = (e.spawn(1)[0] for e in (engine.jumped(), engine.jumped(), engine))
+    assert first.random_raw() == second.random_raw() != parents.random_raw()
+
+
+@pytest.mark.parametrize("length", [3, 5])
+def test_the_legacy_tuple_is_a_state(length):
+    legacy, engine = np.random.RandomState(3), rc.MT19937(1)
+    engine.state = legacy.get_state()[:length]
+    assert rc.Generator(engine).random() == legacy.random()
+    with pytest.raises(ValueError, match="has 3 or 5"):
+        engine.state = legacy.get_state()[:4]
+    with pytest.raises(ValueError, match="must be 'MT19937'"):
+        engine.state = ("PCG64", *legacy.get_state()[1:])

@@ -3,6 +3,7 @@ from . import jobs as jobs
 from . import likelihood as likelihood
 from . import model as model
 from . import motifs as motifs
+from . import numpy_random as numpy_random
 from . import optimize as optimize
 from . import r_random as r_random
 from . import random as random

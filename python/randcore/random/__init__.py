@@ -1,5 +1,6 @@
 """Engines, the generator, weighted tables, R's streams and a check of randomness."""
 
+from randcore.random._choices import shuffle_array
 from randcore.random._generator import Generator, RngLike, as_generator, default_rng, engine_of
 from randcore.random._lcg import LCG
 from randcore.random._mt19937 import MT19937
@@ -22,4 +23,5 @@ __all__ = [
     "check_randomness",
     "default_rng",
     "engine_of",
+    "shuffle_array",
 ]

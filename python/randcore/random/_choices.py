@@ -1,6 +1,7 @@
 """The generator's choices and shuffles."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -70,12 +71,7 @@ class ChoiceMethods(Methods):
                 raise TypeError("x has no axes, but must be a sequence")
             if not x.flags.writeable:
                 raise ValueError("x is read-only: use permutation, which returns a copy")
-            rows = x if axis == 0 else x.swapaxes(0, axis)
-            in_one_piece = rows.ndim == 1 or rows[:1].flags.c_contiguous
-            if type(x) is np.ndarray and in_one_piece and not x.dtype.hasobject:
-                _kernels.shuffle_rows(self._source, rows)
-            else:
-                rows[...] = rows[self.permutation(len(rows))]
+            shuffle_array(x, axis, partial(_kernels.shuffle_rows, self._source))
         else:
             super().shuffle(x, axis)
 
@@ -92,6 +88,18 @@ class ChoiceMethods(Methods):
             values = values.copy()
         _kernels.shuffle_rows(self._source, values)
         return values
+
+
+def shuffle_array(x: NDArray[Any], axis: int, shuffle_rows: Callable[[NDArray[Any]], None]) -> None:
+    """Shuffle any array along `axis`, with a kernel that can only move contiguous, plain rows."""
+    rows = x if axis == 0 else x.swapaxes(0, axis)
+    in_one_piece = rows.ndim == 1 or rows[:1].flags.c_contiguous
+    if type(x) is np.ndarray and in_one_piece and not x.dtype.hasobject:
+        shuffle_rows(rows)
+    else:
+        order = np.arange(len(rows))
+        shuffle_rows(order)
+        rows[...] = rows[order]
 
 
 def _population(a: Any, axis: int) -> tuple[NDArray[Any] | None, int]:

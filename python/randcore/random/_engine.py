@@ -31,7 +31,9 @@ class Engine(np.random.BitGenerator):
             return {"bit_generator": self._name, **self._fields(), "spare_normal": spare}
 
     @state.setter
-    def state(self, state: Mapping[str, Any]) -> None:
+    def state(self, state: Mapping[str, Any] | tuple[Any, ...]) -> None:
+        if isinstance(state, tuple) and self._name == "MT19937":
+            state = _from_legacy(state)
         if not isinstance(state, Mapping):
             raise TypeError(f"state is a {type(state).__name__}, but must be a dict")
         if (name := state.get("bit_generator")) != self._name:
@@ -54,11 +56,13 @@ class Engine(np.random.BitGenerator):
         raise NotImplementedError
 
 
+def _from_legacy(state: tuple[Any, ...]) -> dict[str, Any]:
+    """Read the tuple of `np.random.get_state()`. As in NumPy, its waiting normal is left out."""
+    if len(state) not in (3, 5):
+        raise ValueError(f"state has {len(state)} items, but a legacy state has 3 or 5")
+    return {"bit_generator": state[0], "state": {"key": state[1], "pos": state[2]}}
+
+
 # No engine makes a positive uniform below 2^-64, which bounds what is made from one.
 LARGEST_EXPONENTIAL = math.ceil(64 * math.log(2))
 LARGEST_NORMAL = math.ceil(math.sqrt(2 * LARGEST_EXPONENTIAL))
-
-
-def largest_gamma(shape: Any) -> Any:
-    """Return a bound on standard gammas of this shape, which follows from `LARGEST_NORMAL`."""
-    return 2 * shape + 500

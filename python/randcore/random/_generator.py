@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _core
+from randcore._stored import public
 from randcore.random._choices import ChoiceMethods
 from randcore.random._continuous import ContinuousMethods
 from randcore.random._counts import CountMethods
@@ -15,6 +16,7 @@ from randcore.random._engine import Engine
 from randcore.random._integers import IntegerMethods
 from randcore.random._mt19937 import MT19937
 from randcore.random._r_stream import RStream
+from randcore.random._vectors import VectorMethods
 
 RngLike: TypeAlias = (
     int
@@ -30,7 +32,8 @@ RngLike: TypeAlias = (
 )
 
 
-class Generator(ContinuousMethods, IntegerMethods, CountMethods, ChoiceMethods):
+@public
+class Generator(ContinuousMethods, VectorMethods, IntegerMethods, CountMethods, ChoiceMethods):
     """A `numpy.random.Generator` whose commonest methods are several times faster.
 
     The faster methods keep NumPy's signatures, but only `random` keeps its values. The others are

@@ -66,11 +66,7 @@ class IntegerMethods(Methods):
         >>> rc.Generator(rc.MT19937(1, like="r")).roll(6, size=5)
         array([2, 3, 4, 6, 2])
         """
-        if type(sides) is int and 1 <= sides < 2**31:
-            return _kernels.roll(self._source, sides, output(size, int64))
-        sides = whole_numbers("sides", sides)
-        _checks.require("sides", sides, (sides >= 1) & (sides < 2**31), "from 1 to 2**31 - 1")
-        return self._draw(_kernels.roll, size, int64, sides=_checks.floats("sides", sides))
+        return _kernels.roll(self._source, sides, size)
 
     def _integers_each(
         self, low: NDArray[Any], high: NDArray[Any], size: Any, dtype: DTypeLike, endpoint: bool

@@ -8,12 +8,14 @@ from typing import Any, NoReturn, Self
 from numpy.random.bit_generator import SeedlessSeedSequence
 
 from randcore import _checks, _core
+from randcore._stored import public
 from randcore.random._engine import Engine
 
 _LARGEST_MODULUS = 2**64  # The C++ engine writes it as 0.
 _LONGEST_TAIL = 64  # Any sequence is on its cycle after this many steps.
 
 
+@public
 class LCG(Engine):
     """The generator x -> (a x + c) mod m, for teaching and for reproducing old programs.
 

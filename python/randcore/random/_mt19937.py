@@ -6,10 +6,12 @@ from collections.abc import Mapping
 from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
+from numpy.random import MT19937 as NumPyMT19937
 from numpy.random.bit_generator import ISeedSequence
 from numpy.typing import NDArray
 
 from randcore import _checks, _core
+from randcore._stored import public
 from randcore.random._engine import Engine
 from randcore.random._lcg import LCG
 
@@ -24,6 +26,7 @@ _SEEDS = {
 }
 
 
+@public
 class MT19937(Engine):
     """The Mersenne Twister, with the uniforms that NumPy, R or Python give for the same seed.
 
@@ -69,6 +72,25 @@ class MT19937(Engine):
         with self.lock:
             children = self.seed_seq.spawn(count)  # type: ignore[attr-defined]
         return [type(self)(child, self._like) for child in children]
+
+    def jumped(self, jumps: int = 1) -> Self:
+        """Return an engine of the same `like`, moved on as NumPy's `MT19937.jumped` moves it.
+
+        Each jump stands for 2**128 draws. This engine stays where it is.
+
+        Examples
+        --------
+        >>> rc.MT19937(1).jumped().random_raw() == np.random.MT19937(1).jumped().random_raw()
+        True
+        """
+        numpys: Any = NumPyMT19937(0)
+        numpys.state = self.state
+        for _ in range(_checks.integer("jumps", jumps, low=0)):  # one by one, for Ctrl-C
+            numpys = numpys.jumped()
+        state = numpys.state
+        engine = type(self)(np.random.SeedSequence(state["state"]["key"][-4:].tolist()), self._like)
+        engine.state = state
+        return engine
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (copy.copy(self.seed_seq),), self.state

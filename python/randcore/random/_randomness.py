@@ -9,9 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _checks, _display
+from randcore._stored import Stored
+from randcore._table import Displayed, Parts, Table, columns_of, counted
 from randcore.random._r_stream import RStream
 
 if TYPE_CHECKING:
+    import pandas
     from matplotlib.axes import Axes
 
 _Uniforms = NDArray[np.float64]
@@ -23,7 +26,7 @@ _TEST_FIELDS = [("name", "U20"), ("statistic", "f8"), ("expected", "f8"), ("p_va
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class RandomnessReport:
+class RandomnessReport(Stored, Displayed):
     """The outcome of `check_randomness`.
 
     Attributes
@@ -51,14 +54,22 @@ class RandomnessReport:
     def __bool__(self) -> bool:
         return self.passed
 
-    def __repr__(self) -> str:
-        rows = [
-            (name, f"{value:,.1f}", f"{expected:,.1f}", f"{p:.2g}", "pass" if ok else "FAIL")
-            for name, value, expected, p, ok in self.tests
-        ]
-        table = _display.text_table(("test", "statistic", "expected", "p", ""), rows)
+    def to_frame(self) -> "pandas.DataFrame":
+        """Return `tests` as a DataFrame, indexed by the tests' names."""
+        return Table(columns_of(self.tests)).to_frame("name")
+
+    def _parts(self) -> Parts:
         verdict = "PASSED" if self.passed else "FAILED"
-        return f"{verdict}: {self.n:,} values, at a false-alarm rate of {self.alpha:g}\n{table}"
+        yield f"{verdict}: {counted(self.n, 'value')}, at a false-alarm rate of {self.alpha:g}"
+        tests = self.tests
+        columns = {
+            "test": tests["name"],
+            "statistic": tests["statistic"],
+            "expected": tests["expected"],
+            "p": tests["p_value"],
+            "": np.where(tests["passed"], "pass", "FAIL"),
+        }
+        yield Table(columns, {"statistic": ",.1f", "expected": ",.1f", "p": ".2g"})
 
     def plot(self, ax: "Sequence[Axes] | None" = None) -> "Sequence[Axes]":
         """Draw the histogram, and each value against the next, on two axes that are returned."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks, _core
+from randcore._stored import public
 from randcore.random import _arguments
 from randcore.random._generator import RngLike, as_generator
 
@@ -48,6 +49,7 @@ class _Table:
         return f"{type(self).__name__}({show(self.probabilities)}{values})"
 
 
+@public
 class AliasTable(_Table):
     """Draws values in proportion to their weights, in constant time, by Walker's alias method.
 
@@ -69,6 +71,7 @@ class AliasTable(_Table):
         self._kernel = _core.random.AliasTable(self._weights)
 
 
+@public
 class InverseTable(_Table):
     """Draws value i when cumulative(i - 1) < U <= cumulative(i), with a guide table for speed.
 
