@@ -75,15 +75,6 @@ def finite(name: str, values: ArrayLike, signed: bool = True) -> tuple[Doubles, 
     return array, max(high, -low, 0.0)
 
 
-def positive(name: str, values: ArrayLike) -> tuple[Doubles, float]:
-    """Return `values` as finite, positive floats, and the largest."""
-    array = _checks.floats(name, values)
-    low, high, _ = _core.random.extent(array)
-    if not (low > 0 and high < np.inf):
-        _checks.require(name, array, (array > 0) & (array < np.inf), "finite and positive")
-    return array, max(high, 0.0)
-
-
 def interval(
     low_name: str, low: ArrayLike, high_name: str, high: ArrayLike
 ) -> tuple[Doubles, Doubles]:

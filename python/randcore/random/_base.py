@@ -5,10 +5,6 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-# The types of number that need no conversion to an array.
-PLAIN_INTEGER = frozenset({int, np.int64, np.int32})
-PLAIN = PLAIN_INTEGER | {float, np.float64}
-
 _Method = TypeVar("_Method")
 
 
