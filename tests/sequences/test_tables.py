@@ -91,6 +91,7 @@ def test_other_shapes_of_table(text, column, fields, last):
 def test_a_row_of_totals_is_no_chromosome(total):
     rows = read_bedgraph(io.StringIO(f"c\t0\t10\t1\nc\t10\t20\t3\n{total}\n"))
     assert rows.tolist() == [("c", 0, 10, 1), ("c", 10, 20, 3)]
+    assert len(read("value,pos,chr\n1,5,c\n3,9,c\n4,14,Total\n")) == 2
 
 
 def test_samples_are_never_pooled():
@@ -126,6 +127,7 @@ def test_decimals_are_rounded_as_python_rounds_them():
         ("chr,start,end,a\n1,9,5,2\n", None, "line 2: start is 9 and end is 5"),
         ("tumour,normal\n9,5\n3,2\n", None, "cannot tell which column"),
         ("9\t5\n3\t2\n", None, "does not rise"),
+        ("chr,pos,a\n1,5,2\n", "chr", "holds names, not values"),
         ("chr,pos,a\n", None, "is empty"),
         ("depth\n3\n4\n", "log2", "no column is called 'log2'"),
         (">a\nACGT\n", None, "is FASTA"),

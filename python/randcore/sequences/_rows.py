@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,8 +30,11 @@ class Rows:
         self._source, self._layout = source, layout
         self._blocks: list[NDArray[np.float64]] = []
         self._names: dict[str, int] = {}
+        self._named = [at for part, at in layout.places.items() if part in _NAMES]
+        if set(self._named) & set(layout.values.values()):
+            raise ValueError(f"{source}: the column that was chosen holds names, not values")
         roles = dict.fromkeys(layout.values.values(), "v")
-        roles |= {at: "n" if part in _NAMES else "p" for part, at in layout.places.items()}
+        roles |= {at: "n" if at in self._named else "p" for at in layout.places.values()}
         if not layout.places and layout.headings:
             roles.setdefault(0, "n")  # Only its label gives a row of totals away.
         self._roles = dict(sorted(roles.items()))
@@ -53,32 +55,20 @@ class Rows:
 
     def table(self) -> NDArray[np.void]:
         """Return a field for each part of the layout, and give up the rows to make room for it."""
-        layout, names = self._layout, np.array(list(self._names), object)
-        codes = {part: self._used(at) for part, at in layout.places.items() if part in _NAMES}
-        fields: list[tuple[str, Any]] = [
-            (part, f"U{max(map(len, names[codes[part]]))}" if part in codes else "i8")
-            for part in layout.places
-        ]
-        fields += [(part, "f8") for part in layout.values]
-        table, words, end = np.empty(self.count, fields), names.astype(str), 0
+        layout, words, end = self._layout, np.array(list(self._names), str), 0
+        fields = [(part, words.dtype if part in _NAMES else "i8") for part in layout.places]
+        table = np.empty(self.count, [*fields, *((part, "f8") for part in layout.values)])
         self._blocks.reverse()
         while self._blocks:
             block = self._blocks.pop()
             start, end = end, end + len(block)
             for part, at in (layout.places | layout.values).items():
                 cells = block[:, self._slots[at]]
-                if part in codes:
+                if at in self._named:
                     same = cells.min() == cells.max()
                     cells = words[int(cells[0])] if same else words[cells.astype(np.intp)]
                 table[part][start:end] = cells
         return table
-
-    def _used(self, column: int) -> Any:
-        """Return the numbers of the names that may stand in a column."""
-        if "sample" not in self._layout.places:
-            return slice(None)
-        cells = [np.unique(block[:, self._slots[column]]) for block in self._blocks]
-        return np.concatenate(cells).astype(np.intp)
 
     def _add(self, text: str) -> None:
         cells, names, others = _core.sequences.parse_track(
@@ -87,23 +77,17 @@ class Rows:
         block = cells.reshape(-1, len(self._roles))
         if doubtful := self._doubtful(block, names):
             others = sorted({*others, *doubtful})
-        if names:
-            numbers = [0 if self._is_odd(name) else self._number_of(name) for name in names]
-            for slot in (slot for at, slot in self._slots.items() if self._roles[at] == "n"):
-                column = block[:, slot]
-                column[:] = (
-                    numbers[0] if len(numbers) == 1 else np.take(numbers, column.astype(np.intp))
-                )
+        if names and self._named:
+            numbers = np.array([0 if self._is_odd(at) else self._number_of(at) for at in names])
+            for column in (block[:, self._slots[at]] for at in self._named):
+                column[:] = numbers if len(names) == 1 else numbers[column.astype(np.intp)]
         lines = text.split("\n", others[-1] + 1) if others else []
         skipped: list[int] = []
         for index in others:
             number, rows_above = self._lines + index + 1, self.count + index - len(skipped)
             try:
-                row = (
-                    self._row(lines[index], rows_above == 0)
-                    if number > self._layout.skipped
-                    else None
-                )
+                is_below = number > self._layout.skipped
+                row = self._row(lines[index], rows_above == 0) if is_below else None
             except ValueError as error:
                 raise ValueError(f"{self._source}, line {number}: {error}") from None
             if row:
@@ -123,17 +107,11 @@ class Rows:
 
     def _doubtful(self, block: NDArray[np.float64], names: list[str]) -> list[int]:
         """Return the lines that are plain to the kernel, but may not be rows of data."""
-        places, found = (
-            self._layout.places,
-            list(range(min(self._layout.skipped - self._lines, len(block)))),
-        )
-        if "end" in places:
-            starts, ends = (block[:, self._slots[places[part]]] for part in ("start", "end"))
-            found += (
-                np.flatnonzero(ends <= starts).tolist()
-                if not self._layout.headings
-                else np.flatnonzero(ends < starts).tolist()
-            )
+        layout = self._layout
+        found = list(range(min(layout.skipped - self._lines, len(block))))
+        if "end" in layout.places:
+            starts, ends = (block[:, self._slots[layout.places[at]]] for at in ("start", "end"))
+            found += np.flatnonzero(ends < starts if layout.headings else ends <= starts).tolist()
         if odd := [number for number, name in enumerate(names) if self._is_odd(name)]:
             slots = [slot for at, slot in self._slots.items() if self._roles[at] == "n"]
             found += np.flatnonzero(np.isin(block[:, slots], odd).any(axis=1)).tolist()
@@ -155,7 +133,11 @@ class Rows:
                 if not layout.places:
                     _cells.refuse_wordy_value(cells)
                 return None
-        if layout.width > 1 and _cells.is_total(next(filter(None, cells), "")):
+        labels = [
+            next(filter(None, cells), ""),
+            *(cells[at] for at in self._named if at < len(cells)),
+        ]
+        if layout.width > 1 and any(map(_cells.is_total, labels)):
             return None
         if not len(_cells.unpadded(cells)) <= layout.width <= len(cells):
             raise ValueError(
@@ -165,18 +147,16 @@ class Rows:
 
     def _converted(self, cells: list[str]) -> list[float] | None:
         layout = self._layout
-        if any(
-            _cells.is_missing(cells[at]) for part, at in layout.places.items() if part != "sample"
-        ):
+        places = [at for part, at in layout.places.items() if part != "sample"]
+        if any(_cells.is_missing(cells[at]) for at in places):
             if not layout.headings:
                 raise ValueError("this row has no chromosome or no position")
             self._unplaced += 1
             return None
         row = {at: _cells.number(cells[at]) for at in layout.values.values()}
         for part, at in layout.places.items():
-            row[at] = (
-                self._number_of(cells[at]) if part in _NAMES else _cells.position(part, cells[at])
-            )
+            cell = cells[at]
+            row[at] = self._number_of(cell) if part in _NAMES else _cells.position(part, cell)
         if "end" in layout.places:
             start, end = row[layout.places["start"]], row[layout.places["end"]]
             # Tables that count from 1 give a probe the same start and end.
