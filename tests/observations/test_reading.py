@@ -31,6 +31,7 @@ def test_words_that_look_like_dna_are_still_labels(container, words):
         (["ACGT", "GG"], [4, 2]),
         (["MKVLAW", "MDE"], [6, 3]),
         (pd.Series(["ACGT" * 10, "GC" * 30]), [40, 60]),
+        (pd.Series(["ACGTAC", "GGCA"]), [6, 4]),
         (iter(["HTTH", "HHT"]), [4, 3]),
     ],
 )
@@ -99,6 +100,7 @@ def test_a_value_without_weight_is_missing():
     ("given", "options", "message"),
     [
         (pd.Series(["0.5", ".", "0.5", "0.7"]), {}, r"data\[1\] is \..*to_numeric"),
+        (pd.Series([".", ".", ".", "1.5"]), {}, r"data\[0\] is \."),
         (["12", "15", ".", "11"], {}, r"data\[2\] is \."),
         (pd.Series(["0,5", "0,7"]), {}, "numbers written as text"),
         ([1.5, "NA", 2.5], {}, r"data\[1\] is NA"),

@@ -12,6 +12,7 @@ from randcore.observations._observations import Observations
 from randcore.observations._series import is_missing
 
 MOST_LABELS = 255
+_MARKS = ".-? "
 _STRETCH = 1 << 20
 
 
@@ -37,7 +38,13 @@ def refuse_numbers_as_text(data: Observations, argument: str) -> None:
     numbers = {item for item in counts if is_number(as_word(item))}
     if all(isinstance(item, str | bytes) for item in counts):
         digits = len(numbers) == len(counts) and all(len(item) == 1 for item in counts)
-        if digits or 2 * sum(counts[item] for item in numbers) <= counts.total():
+        # Marks such as "." may fill most of a sparse column, so they have no say.
+        words = sum(
+            counts[at]
+            for at in counts
+            if at not in numbers and as_word(at).strip(_MARKS) not in ("", "NA")
+        )
+        if digits or sum(counts[item] for item in numbers) <= words:
             return
     rule = (
         "all numbers or all labels; convert it with pd.to_numeric(..., errors='coerce'), or ask "

@@ -44,7 +44,7 @@ def _several(data: Any, argument: str, axis: int | None) -> dict[str, Any] | Non
     if np.ndim(data[0]) <= (0 if axis is None else 1):
         return None
     width = len(data[0])
-    if axis is None and width < len(data):
+    if axis is None and 0 < width < len(data):
         rows = (list, tuple, np.ndarray) if width == 1 else (list, tuple)
         if all(isinstance(row, rows) and len(row) == width for row in data):
             if width == 1:

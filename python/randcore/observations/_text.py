@@ -43,22 +43,24 @@ def as_sequences(data: Any, has_alphabet: bool, labels: Sequence[str] | None, ar
         return data
     if labels is not None:
         return data if all(len(label) == 1 for label in labels) else None
-    if max(map(len, words)) > _LONGEST_LABEL and 2 * len(words) > len(data):
-        return data
-    return None if is_column or _are_labels(words, len(data), argument) else data
-
-
-def _are_labels(words: set[str], count: int, argument: str) -> bool:
-    """Decide for a plain list of `count` short strings, which comes with no dtype or model."""
+    longest, repeat = max(map(len, words)), 2 * len(words) <= len(data)
     symbols = set("".join(words).upper())
+    is_dna = symbols <= _BASES and longest > _CODON
+    if not repeat and (is_dna or longest > _LONGEST_LABEL):
+        return data
+    if is_column or (repeat and not is_dna):
+        return None
+    return None if not is_dna and _are_labels(words, symbols, argument) else data
+
+
+def _are_labels(words: set[str], symbols: set[str], argument: str) -> bool:
+    """Decide for a plain list of short strings that seldom repeat, with no dtype or model."""
     is_evident = symbols <= _BASES or symbols <= set("HT") or symbols <= set("01")
-    if 2 * len(words) <= count:
-        return not (symbols <= _BASES and max(map(len, words)) > _CODON)
     if is_evident or all(word.isupper() or not word for word in words):
         return False
     if 2 * sum(map(is_number, words)) > len(words):
         return True  # They are then refused as numbers written as text.
-    if count == 1:
+    if len(words) == 1:
         return False
     raise ValueError(
         f"{argument} has short words such as {min(words)!r}, which may be labels or sequences; "
