@@ -6,6 +6,7 @@ The real sets, with MEME's and STREME's recorded results and times, are read fro
 
 import csv
 import os
+import time
 from functools import partial
 from pathlib import Path
 
@@ -27,15 +28,16 @@ find = partial(rc.find_motifs, rng=1, workers=1)
 
 def agreement(motif, known):
     """Return the share of `known`'s informative letters that the motif has, at its best offset."""
-    dna = motif.alphabet == "dna"
+    dna = motif.alphabet != "protein"
     wanted = {
         at: IUPAC.get(code, code) if dna else code
         for at, code in enumerate(known)
         if code != ("N" if dna else "X")
     }
     shares = []
-    for strand in [motif, motif.reverse_complement()] if dna else [motif]:
-        top = {at: strand.letters[code] for at, code in enumerate(strand.counts.argmax(axis=1))}
+    letters = "ACGT" if dna else motif.letters
+    for strand in [motif, motif.reverse_complement()] if motif.alphabet == "dna" else [motif]:
+        top = {at: letters[code] for at, code in enumerate(strand.counts.argmax(axis=1))}
         for offset in range(-len(known), motif.width):
             shares.append(np.mean([top.get(at + offset, "-") in ok for at, ok in wanted.items()]))
     return max(shares)
@@ -53,7 +55,11 @@ def yardstick():
             state ^= state << np.uint64(17)
         return state
 
-    return 10 * race({"": partial(xorshift, 1, 10**8)})[""] / YARDSTICK_SECONDS
+    return (
+        10
+        * race({"": partial(xorshift, 1, 10**8)}, clock=time.process_time)[""]
+        / YARDSTICK_SECONDS
+    )
 
 
 def real_sets(folder):
@@ -67,7 +73,7 @@ def real_sets(folder):
         at_width = partial(find, records, int(known["width"]))
         motifs = at_width() + find(records)
         right = ["yes" if max(agreement(m, a) for a in answers) >= 0.8 else "no" for m in motifs]
-        seconds = race({"": at_width}, rounds=2)[""]
+        seconds = race({"": at_width}, rounds=2, clock=time.process_time)[""]
         meme, streme = (
             scale * float(known[key]) / seconds for key in ("meme_cpu_s", "streme_1motif_cpu_s")
         )
@@ -119,13 +125,12 @@ def calibration(folder, runs=200):
 def scaling():
     for count in (1000, 3000, 10_000, 30_000):
         peaks, _ = planted(count, 200, 10, 1, seed=1, share=0.5)
-        runs = {workers: partial(find, peaks, workers=workers) for workers in (1, 2)}
-        seconds = race(runs, rounds=1)
+        seconds = race({"": partial(find, peaks)}, rounds=1, clock=time.process_time)[""]
         megabytes = peak_megabytes(
             "from benchmarks.motif_discovery import find, planted\n"
             f"find(planted({count}, 200, 10, 1, seed=1, share=0.5)[0])"
         )
-        yield [f"{count:,}", seconds[1], seconds[2], seconds[1] / seconds[2], megabytes]
+        yield [f"{count:,}", seconds, megabytes]
 
 
 def main():
@@ -143,7 +148,7 @@ def main():
         recovery(),
     )
     print_table(
-        "Peaks of 200 letters, half with a site, at default settings",
-        ["peaks", "seconds, 1 thread", "2 threads", "speed-up", "peak MB, 1 thread"],
+        "Peaks of 200 letters, half with a site, at default settings on one thread",
+        ["peaks", "CPU seconds", "peak MB"],
         scaling(),
     )

@@ -6,8 +6,10 @@ a p-value of at most 0.001, and any other if its most probable word matches the 
 """
 
 import csv
+import os
 import re
 import time
+from pathlib import Path
 
 import randcore as rc
 from benchmarks.harness import print_table
@@ -69,8 +71,11 @@ def tally(ranks):
     return f"{sum(rank == 1 for rank in ranks)} ({sum(rank > 0 for rank in ranks)})"
 
 
-def known_factors(folder):
-    """Print, for each assay, how often the first motif is right (or one of three), and the time."""
+def main():
+    if "RANDCORE_DATA" not in os.environ:
+        print("Set RANDCORE_DATA to the folder of public data to score motif discovery on peaks.")
+        return
+    folder = Path(os.environ["RANDCORE_DATA"])
     judge, sets, rows = Judge(folder), read_sets(folder), []
     for assay in ("ChIP-seq", "CLIP", "SELEX-seq"):
         for column in ("streme", "streme_control"):

@@ -222,7 +222,7 @@ def _sites(alignment: Alignment, names: tuple[str, ...], letters: Letters) -> ND
 def _notes(found: Finding, names: tuple[str, ...], letters: Letters) -> Iterator[str]:
     if found.is_repeat:
         yield (
-            "A piece of a repeat family, not a motif of its own: most of its sites also agree far "
+            "A piece of a repeat family, not a motif of its own: its sites also agree far "
             "beyond it, as copies of a transposon, an adapter or one ancestral sequence do"
         )
     width = found.alignment.width

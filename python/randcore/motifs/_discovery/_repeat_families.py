@@ -1,5 +1,6 @@
 """Telling a motif from a piece of a repeat family, whose sites agree far beyond it."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -14,30 +15,47 @@ from randcore.sequences import DNA
 _FOOTPRINT = 15
 FLANK = 50
 _MOST_SITES = 200
-# The log odds that make a site a copy of the others: chance gives one site in a hundred this.
-_AGREEMENT = 6.0
+# The log odds that make a site a copy of the others, as four letters that match exactly would. Far
+# fewer than this share of sites reach that by chance.
+_AGREEMENT, _CHANCE_SHARE = 5.0, 0.125
 _PSEUDOCOUNT = 4
 _EXPECTED = 0.6  # A letter this likely lies in a simple repeat.
 
 
 def is_repeat(setting: Setting, counted: NDArray[np.bool_], motif: Candidate) -> bool:
-    """Tell whether the flanks of most sites are predicted by those of the other sites.
+    """Tell whether most of a motif's log likelihood ratio comes from copies of a longer stretch.
 
-    Only the `counted` sequences take part.
-    Each flank is extended for as long as that pays, as in a local alignment. Simple repeats do not
-    count, since a protein may well bind within a longer run of one.
+    Only sites in the `counted` sequences are compared.
     """
     letters, problem = setting.letters, setting.problem
     if letters.alphabet != DNA:
         return False
-    sites = problem.call_sites(problem.expect(motif))
-    sites = sites[counted[letters.sequence_of(sites["position"])]]
+    posterior = problem.expect(motif)
+    called = problem.call_sites(posterior)
+    sites = called[counted[letters.sequence_of(called["position"])]]
     sites = sites[:: 1 + sites.size // _MOST_SITES]
-    reach = FLANK + max(0, _FOOTPRINT - motif.width // 2)
+    copies = sites[_agreement(setting, sites, motif.width) > _AGREEMENT]
+    if copies.size <= _CHANCE_SHARE * sites.size:
+        return False
+    places = letters.codes.size * (1 + letters.both_strands)
+    gains = np.maximum(copies["score"] - math.log(places / called.size), 0)
+    return bool(2 * gains.sum() / sites.size > posterior.log_likelihood_ratio / called.size)
+
+
+def _agreement(setting: Setting, sites: NDArray[np.void], width: int) -> NDArray[np.float64]:
+    """Return the log odds of each site's flanks, as those of the other sites predict them.
+
+    Each flank is extended for as long as that pays, as in a local alignment. Simple repeats do not
+    count, since a protein may well bind within a longer run of one.
+    """
+    letters = setting.letters
+    reach = FLANK + max(0, _FOOTPRINT - width // 2)
     starts = sites["position"].astype(np.int64)
-    windows = covered(starts - reach, motif.width + 2 * reach + 1)
-    inside = letters.sequence_of(windows) == letters.sequence_of(starts)[:, None]
-    codes = np.where(inside & (windows >= 0), letters.codes.take(windows, mode="clip"), DNA.missing)
+    windows = covered(starts - reach, width + 2 * reach + 1)
+    owners = letters.sequence_of(starts)[:, None]
+    last = letters.ends[owners] - 1
+    # A missing code stands just before and just after each sequence.
+    codes = letters.codes[windows.clip(last - letters.lengths[owners] - 1, last)]
     codes[:, -1] = DNA.missing
     around = replace(letters, codes=codes.ravel())
     background = around.text.background(setting.chain, True, True).reshape(codes.shape)[:, :-1]
@@ -52,5 +70,5 @@ def is_repeat(setting: Setting, counted: NDArray[np.bool_], motif: Candidate) ->
     telling = (codes < 4) & (background < _EXPECTED)
     odds = np.where(telling, (same / background + _PSEUDOCOUNT) / (others + _PSEUDOCOUNT), 1)
     flanks = np.log([odds[:, :FLANK][:, ::-1], odds[:, -FLANK:]])
-    agreement = flanks.cumsum(axis=2).max(axis=2, initial=0).sum(axis=0)
-    return bool(2 * np.count_nonzero(agreement > _AGREEMENT) > sites.size)
+    agreement: NDArray[np.float64] = flanks.cumsum(axis=2).max(axis=2, initial=0).sum(axis=0)
+    return agreement

@@ -8,6 +8,7 @@ import math
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
 from randcore import jobs
 from randcore._core.motifs.discovery import Candidate
@@ -32,13 +33,16 @@ class Finding:
     is_repeat: bool = False
 
 
+_Piece: TypeAlias = tuple[Candidate, Alignment]
+
+
 @dataclass(frozen=True)
 class _Result:
     """A search's motifs, best first, and the pieces of repeats that its `stage` now hides."""
 
     stage: Stage
     fits: list[Fit] = field(default_factory=list)
-    repeats: list[Alignment] = field(default_factory=list)
+    repeats: list[_Piece] = field(default_factory=list)
 
 
 def findings(
@@ -63,7 +67,7 @@ class _Succession:
 
     def run(self, stage: Stage) -> Iterator[Finding]:
         result = self.search(stage)
-        repeats: list[Alignment] = []
+        repeats: list[_Piece] = []
         while True:
             stage, leader = result.stage, next(iter(result.fits), None)
             repeats += result.repeats
@@ -73,7 +77,7 @@ class _Succession:
                 break
             p_value = self.p_value(stage, best, is_leader=best is leader)
             if best.evidence < CONVINCING if p_value is None else p_value > _SIGNIFICANT:
-                yield from (Finding(piece, 1.0, is_repeat=True) for piece in repeats)
+                yield from self.report(stage, repeats)
                 repeats.clear()
             yield Finding(align(stage.searched.setting, stage.whole, best.pattern), p_value)
             self.earlier.append(best.motif)
@@ -81,21 +85,26 @@ class _Succession:
             result = replace(following, fits=[fit for fit in following.fits if is_new(fit.motif)])
             if best is not leader or not result.fits:
                 result = self.search(stage.without(best.pattern))
-        yield from (Finding(piece, 1.0, is_repeat=True) for piece in repeats)
+        yield from self.report(stage, repeats)
+
+    def report(self, stage: Stage, repeats: list[_Piece]) -> Iterator[Finding]:
+        """Yield the pieces of repeats. Their copies are one observation, so they prove nothing."""
+        is_new = self.multistart(stage).is_new
+        return (Finding(sites, 1.0, is_repeat=True) for motif, sites in repeats if is_new(motif))
 
     def multistart(self, stage: Stage) -> Multistart:
         return Multistart(stage.searched, self.rng, self.earlier, self.threads)
 
     def search(self, stage: Stage) -> _Result:
         """Search, and while the best is a piece of a repeat, hide its copies and search again."""
-        repeats: list[Alignment] = []
+        repeats: list[_Piece] = []
         while True:
             fits, setting = self.multistart(stage).run(), stage.searched.setting
             flags = [stage.is_repeat(fit.motif) for fit in fits]
             motifs = [fit for fit, flag in zip(fits, flags, strict=True) if not flag]
             if not fits or not flags[0] or len(repeats) == _MOST_REPEATS:
                 return _Result(stage, motifs, repeats)
-            repeats.append(align(setting, stage.whole, fits[0].motif))
+            repeats.append((fits[0].motif, align(setting, stage.whole, fits[0].motif)))
             for fit, flag in zip(fits, flags, strict=True):
                 if flag:
                     stage = stage.hiding(fit.motif, FLANK)
@@ -129,18 +138,22 @@ class _Succession:
 
 
 def _outranks(stage: Stage, rival: Fit, leader: Fit) -> bool:
-    """Compare the evidence of two motifs, unless held-out sequences confirm only one of them."""
+    """Tell whether the second search found another motif, and a better one."""
     if stage.searched.setting.problem.similarity(leader.motif, [rival.motif]) >= SAME:
         return False
     if stage.test is None:
         return rival.evidence > max(CONVINCING, leader.evidence) and not stage.is_repeat(
             rival.motif
         )
-    theirs, ours = (
-        (_held_out_p_value(stage.test, fit) <= _SIGNIFICANT, fit.evidence)
-        for fit in (rival, leader)
-    )
+    theirs, ours = (_standing(stage.test, fit) for fit in (rival, leader))
     return theirs > ours and not stage.is_repeat(rival.motif)
+
+
+def _standing(test: Objective, fit: Fit) -> tuple[bool, float]:
+    """Tell whether held-out sequences confirm a motif, and give its evidence with any of theirs."""
+    contrast = test.contrast(fit.motif)
+    is_confirmed = math.exp(-contrast) <= _SIGNIFICANT / 2
+    return is_confirmed, fit.evidence + contrast * is_confirmed
 
 
 def _held_out_p_value(test: Objective, fit: Fit) -> float:
