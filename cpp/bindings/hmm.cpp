@@ -1,6 +1,7 @@
 #include <pybind11/stl.h>
 
 #include <cstdint>
+#include <string_view>
 #include <utility>
 
 #include "bindings/bindings.hpp"
@@ -32,19 +33,25 @@ hmm::Impossible viterbi(const HeldProblem& problem, Array<State>& path) {
   return infer([&](auto kernel) { return kernel.viterbi(problem.view, out); });
 }
 
+hmm::Letters letters_of(std::span<const std::uint8_t> codes, const Doubles& probabilities) {
+  const py::ssize_t last = probabilities.ndim() - 1;
+  return {codes, view(probabilities), static_cast<std::size_t>(probabilities.shape(last)),
+          static_cast<std::size_t>(last - 1)};
+}
+
 void register_emissions(py::module_& module) {
   const py::class_<HeldEmissions> emissions(module, "Emissions");
-  module.def("categorical", [](const Array<std::uint8_t>& codes, const Doubles& probabilities) {
-    return HeldEmissions{hmm::Categorical{view(codes), view(probabilities)},
+  module.def("letters", [](const Array<std::uint8_t>& codes, const Doubles& probabilities) {
+    return HeldEmissions{letters_of(view(codes), probabilities),
                          py::make_tuple(codes, probabilities)};
   });
-  module.def("normal", [](const Doubles& values, const Doubles& means, const Doubles& sigmas) {
-    return HeldEmissions{hmm::Normal{view(values), view(means), view(sigmas)},
-                         py::make_tuple(values, means, sigmas)};
-  });
-  module.def("poisson", [](const Doubles& values, const Doubles& means) {
-    return HeldEmissions{hmm::Poisson{view(values), view(means)}, py::make_tuple(values, means)};
-  });
+  module.def(
+      "numbers", [](const py::str& family, const Doubles& values, const Doubles& parameters) {
+        const auto columns = static_cast<std::size_t>(parameters.shape(1));
+        return HeldEmissions{
+            hmm::Numbers{family.cast<std::string_view>(), view(values), view(parameters), columns},
+            py::make_tuple(family, values, parameters)};
+      });
 }
 
 void register_simulation(py::module_& module) {
@@ -59,9 +66,8 @@ void register_simulation(py::module_& module) {
                                   random::Engine& engine) {
     Array<std::uint8_t> codes(path.size());
     const auto out = mutable_view(codes);
-    const auto letters = static_cast<std::size_t>(probabilities.shape(1));
-    without_gil(
-        [&] { hmm::sample_letters(view(probabilities), letters, view(path), engine, out); });
+    const auto letters = letters_of({}, probabilities);
+    without_gil([&] { hmm::sample_letters(letters, view(path), engine, out); });
     return codes;
   });
 }
@@ -73,9 +79,11 @@ void register_hmm(py::module_ module) {
   register_simulation(module);
   py::class_<HeldProblem>(module, "Problem")
       .def(py::init([](const Doubles& start, const Doubles& transitions,
-                       const HeldEmissions& emissions, const Array<std::int64_t>& bounds) {
-        return HeldProblem{{{view(start), view(transitions)}, emissions.view, view(bounds)},
-                           py::make_tuple(start, transitions, emissions.owners, bounds)};
+                       const HeldEmissions& emissions, const Array<std::int64_t>& bounds,
+                       const Array<std::int16_t>& known) {
+        return HeldProblem{
+            {{view(start), view(transitions)}, emissions.view, view(bounds), view(known)},
+            py::make_tuple(start, transitions, emissions.owners, bounds, known)};
       }))
       .def("log_likelihoods",
            [](const HeldProblem& problem) {

@@ -3,13 +3,12 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <span>
+#include <utility>
 #include <variant>
 
 #include "hmm/densities.hpp"
@@ -23,59 +22,53 @@ class Evidence {
  public:
   virtual ~Evidence() = default;
 
-  // Fills a row for each position as Densities::fill does its columns, and returns the same.
-  virtual double fill(Scale scale, std::size_t begin, std::size_t count, double* rows) = 0;
+  // Fills a row for each position as Densities::fill does its table, and returns the same.
+  virtual double fill(Scale scale, const Block& block, double* rows) = 0;
 
   // Adds to the emission statistics, given a row of posterior probabilities for each position.
-  virtual void tally(std::size_t begin, std::size_t count, const double* posteriors) = 0;
+  virtual void tally(const Block& block, const double* posteriors) = 0;
   virtual void add_to(std::span<double> statistics) const = 0;
 };
 
 template <class Layout>
-class Letters final : public Evidence {
+class LetterEvidence final : public Evidence {
  public:
-  Letters(Layout layout, const Categorical& emissions)
+  LetterEvidence(Layout layout, const Letters& letters)
       : layout_(layout),
-        codes_(emissions.codes),
-        letters_(emissions.probabilities.size() / layout.states()),
-        table_(tabulate(layout, letters_ + 1, 0,
-                        [&](std::size_t letter, std::size_t j) {
-                          return letter < letters_ ? emissions.probabilities[j * letters_ + letter]
-                                                   : 1.0;
-                        })),
+        letters_(letters),
+        table_(tabulate(layout, letters.symbols(), 0,
+                        [&](auto symbol, auto j) { return letters.probability(j, symbol); })),
         log_table_(table_),
         counts_(kCopies * table_.size()) {
     for (double& value : log_table_) value = std::log(value);
   }
 
-  double fill(Scale scale, std::size_t begin, std::size_t count, double* rows) override {
+  double fill(Scale scale, const Block& block, double* rows) override {
     const double* table = scale == Scale::kLog ? log_table_.data() : table_.data();
-    const std::size_t stride = layout_.stride(), missing = letters_;
-    for (const std::size_t code : codes_.subspan(begin, count)) {
-      std::memcpy(rows, table + std::min(code, missing) * stride, stride * sizeof(double));
-      rows += stride;
-    }
+    const Layout layout = layout_;
+    for_symbols(block, [=](std::size_t t, std::size_t symbol) {
+      copy_row(layout, table + symbol * layout.stride(), rows + t * layout.stride());
+    });
     return 0;
   }
 
-  void tally(std::size_t begin, std::size_t count, const double* posteriors) override {
-    const std::size_t stride = layout_.stride(), missing = letters_;
-    const std::uint8_t* codes = codes_.data() + begin;
-    double* counts = counts_.data();
-    for (std::size_t t = 0; t < count; ++t) {
-      const std::size_t letter = std::min<std::size_t>(codes[t], missing);
-      double* __restrict sums = counts + (letter * kCopies + t % kCopies) * stride;
-      const double* __restrict row = posteriors + t * stride;
-      for (std::size_t j = 0; j < stride; j += Layout::kWidth) {
+  void tally(const Block& block, const double* posteriors) override {
+    const Layout layout = layout_;
+    for_symbols(block, [=, counts = counts_.data()](std::size_t t, std::size_t symbol) {
+      double* __restrict sums = counts + (symbol * kCopies + t % kCopies) * layout.stride();
+      const double* __restrict row = posteriors + t * layout.stride();
+      for (std::size_t j = 0; j < layout.stride(); j += Layout::kWidth) {
         Layout::store(sums + j, Layout::load(sums + j) + Layout::load(row + j));
       }
-    }
+    });
   }
 
   void add_to(std::span<double> statistics) const override {
-    for (std::size_t row = 0; row < letters_ * kCopies; ++row) {
+    for (std::size_t row = 0; row < letters_.symbols() * kCopies; ++row) {
       for (std::size_t j = 0; j < layout_.states(); ++j) {
-        statistics[j * letters_ + row / kCopies] += counts_[row * layout_.stride() + j];
+        if (const auto cell = letters_.cell(j, row / kCopies)) {
+          statistics[*cell] += counts_[row * layout_.stride() + j];
+        }
       }
     }
   }
@@ -84,80 +77,105 @@ class Letters final : public Evidence {
   // Neighbouring positions add to separate counts, so that a repeated letter need not wait.
   static constexpr std::size_t kCopies = 4;
 
+  template <class Visit>
+  XSIMD_INLINE void for_symbols(const Block& block, const Visit& visit) const {
+    const Letters letters = letters_;
+    const std::size_t begin = block.begin, count = block.count;
+    const std::size_t place = letters.order * (letters.letters + 1);
+    for (std::size_t t = 0, before = letters.context(block, 0); t < count; ++t) {
+      const std::size_t code = letters.code(begin + t);
+      visit(t, before * place + code);
+      before = code;
+    }
+  }
+
   Layout layout_;
-  std::span<const std::uint8_t> codes_;
-  std::size_t letters_;
-  Buffer table_;  // (letter, state), with a last row for missing letters
-  Buffer log_table_;
-  Buffer counts_;  // (letter, copy, state)
+  Letters letters_;
+  Buffer table_, log_table_;  // (symbol, state)
+  Buffer counts_;             // (symbol, copy, state)
 };
 
+// A group of positions is worked out state by state, and turned into rows or back.
 template <class Layout>
-class Numbers final : public Evidence {
+class NumberEvidence final : public Evidence {
  public:
-  Numbers(Layout layout, const Emissions& emissions)
+  NumberEvidence(Layout layout, const Numbers& numbers)
       : layout_(layout),
-        densities_(emissions),
-        values_(densities_.values()),
-        means_(tabulate(layout, 1, 0, [&](auto, auto j) { return densities_.means()[j]; })),
-        columns_(layout.stride() * kGroup),
-        moments_(3 * layout.stride()) {}
+        densities_(numbers, layout.states(), kHeight),
+        table_(layout.stride() * kHeight) {}
 
-  // A group of positions is worked out state by state, and then turned into rows.
-  double fill(Scale scale, std::size_t begin, std::size_t count, double* rows) override {
+  double fill(Scale scale, const Block& block, double* rows) override {
     double removed = 0;
-    for (std::size_t first = 0; first < count; first += kGroup) {
-      const auto group = values_.subspan(begin + first, std::min(kGroup, count - first));
-      removed += densities_.fill(scale, group, columns_.data(), kGroup);
-      layout_.transpose(columns_.data(), kGroup, group.size(), rows + first * layout_.stride());
+    for (std::size_t first = 0; first < block.count; first += kGroup) {
+      const std::size_t count = std::min(kGroup, block.count - first);
+      densities_.read(block.begin + first, count);
+      removed += densities_.fill(scale, table_.data());
+      layout_.transpose(table_.data(), kHeight, count, rows + first * layout_.stride());
     }
     return removed;
   }
 
-  void tally(std::size_t begin, std::size_t count, const double* posteriors) override {
-    const std::size_t stride = layout_.stride();
-    for (std::size_t j = 0; j < stride; j += Layout::kWidth) {
-      const Lane mean = Layout::load(&means_[j]);
-      std::array<Lane, 3> sums{Lane(0.0), Lane(0.0), Lane(0.0)};
-      for (std::size_t t = 0; t < count; ++t) {
-        const double x = values_[begin + t];
-        if (std::isnan(x)) continue;
-        const Lane weight = Layout::load(posteriors + t * stride + j), deviation = x - mean;
-        sums[0] += weight;
-        sums[1] += weight * deviation;
-        sums[2] += weight * deviation * deviation;
-      }
-      for (std::size_t power = 0; power < 3; ++power) {
-        double* moment = &moments_[power * stride + j];
-        Layout::store(moment, Layout::load(moment) + sums[power]);
-      }
+  void tally(const Block& block, const double* posteriors) override {
+    for (std::size_t first = 0; first < block.count; first += kGroup) {
+      const std::size_t count = std::min(kGroup, block.count - first);
+      densities_.read(block.begin + first, count);
+      layout_.transpose_back(posteriors + first * layout_.stride(), count, table_.data(), kHeight);
+      densities_.tally(table_.data());
     }
   }
 
-  void add_to(std::span<double> statistics) const override {
-    for (std::size_t i = 0; i < statistics.size(); ++i) {
-      statistics[i] += moments_[i % 3 * layout_.stride() + i / 3];
-    }
-  }
+  void add_to(std::span<double> statistics) const override { densities_.add_to(statistics); }
 
  private:
-  using Lane = typename Layout::Lane;
-  static constexpr std::size_t kGroup = 64;
+  // Columns a power of two apart would compete for the same lines of the cache.
+  static constexpr std::size_t kGroup = 64, kHeight = kGroup + 8;
 
   Layout layout_;
   Densities densities_;
-  std::span<const double> values_;
-  Buffer means_;
-  Buffer columns_;  // (state, position in the group)
-  Buffer moments_;  // (power, state)
+  Buffer table_;
+};
+
+// Rules out every other state at a position whose state is known.
+class KnownStates final : public Evidence {
+ public:
+  KnownStates(std::unique_ptr<Evidence> emitted, std::span<const std::int16_t> known,
+              std::size_t stride)
+      : emitted_(std::move(emitted)), known_(known), stride_(stride) {}
+
+  double fill(Scale scale, const Block& block, double* rows) override {
+    const double removed = emitted_->fill(scale, block, rows);
+    const double never = scale == Scale::kLog ? kLogZero : 0;
+    for (const std::int16_t state : known_.subspan(block.begin, block.count)) {
+      for (std::size_t j = 0; state >= 0 && j < stride_; ++j) {
+        if (std::cmp_not_equal(j, state)) rows[j] = never;
+      }
+      rows += stride_;
+    }
+    return removed;
+  }
+
+  void tally(const Block& block, const double* posteriors) override {
+    emitted_->tally(block, posteriors);
+  }
+  void add_to(std::span<double> statistics) const override { emitted_->add_to(statistics); }
+
+ private:
+  std::unique_ptr<Evidence> emitted_;
+  std::span<const std::int16_t> known_;
+  std::size_t stride_;
 };
 
 template <class Layout>
-std::unique_ptr<Evidence> make_evidence(Layout layout, const Emissions& emissions) {
-  if (const auto* letters = std::get_if<Categorical>(&emissions)) {
-    return std::make_unique<Letters<Layout>>(layout, *letters);
+std::unique_ptr<Evidence> make_evidence(Layout layout, const Problem& problem) {
+  std::unique_ptr<Evidence> emitted;
+  if (const auto* letters = std::get_if<Letters>(&problem.emissions)) {
+    emitted = std::make_unique<LetterEvidence<Layout>>(layout, *letters);
+  } else {
+    const auto& numbers = std::get<Numbers>(problem.emissions);
+    emitted = std::make_unique<NumberEvidence<Layout>>(layout, numbers);
   }
-  return std::make_unique<Numbers<Layout>>(layout, emissions);
+  if (problem.known.empty()) return emitted;
+  return std::make_unique<KnownStates>(std::move(emitted), problem.known, layout.stride());
 }
 
 }  // namespace RANDCORE_TARGET

@@ -15,8 +15,8 @@
 #include <vector>
 
 #include "hmm/evidence.hpp"
+#include "hmm/extended_steps.hpp"
 #include "hmm/layouts.hpp"
-#include "hmm/logarithmic.hpp"
 #include "hmm/model.hpp"
 #include "hmm/scaled.hpp"
 #include "hmm/steps.hpp"
@@ -56,10 +56,10 @@ class ForwardBackward {
       : stride_(layout.stride()),
         problem_(problem),
         goal_(goal),
-        evidence_(make_evidence(layout, problem.emissions)),
+        evidence_(make_evidence(layout, problem)),
         fast_(fastest_steps(layout, problem, *evidence_, goal)),
         posteriors_(room(layout, std::min(kBlock, problem.positions()))),
-        pacer_(2 * layout.states() * layout.states()) {}
+        pacer_(problem.cost()) {}
 
   // The distance between rows of posteriors.
   std::size_t stride() const { return stride_; }
@@ -69,9 +69,10 @@ class ForwardBackward {
     impossible_.reset();
     if (problem_.begin(sequence) == problem_.end(sequence)) return 0;
     if (const auto fast = sweep(*fast_, sequence, consume)) return *fast;
-    if (!logs_) logs_ = std::make_unique<LogSteps>(stride_, problem_.chain, *evidence_, goal_);
-    if (const auto exact = sweep(*logs_, sequence, consume)) return *exact;
-    impossible_ = logs_->impossible();
+    if (!extended_)
+      extended_ = std::make_unique<ExtendedSteps>(stride_, problem_.chain, *evidence_, goal_);
+    if (const auto exact = sweep(*extended_, sequence, consume)) return *exact;
+    impossible_ = extended_->impossible();
     return kLogZero;
   }
 
@@ -81,18 +82,18 @@ class ForwardBackward {
   // Adds the transitions and emissions of all runs.
   void add_to(const Statistics& statistics) {
     fast_->add_to(statistics);
-    if (logs_) logs_->add_to(statistics);
+    if (extended_) extended_->add_to(statistics);
     evidence_->add_to(statistics.emissions);
   }
 
  private:
   std::optional<double> sweep(Steps& steps, std::size_t sequence, const Consumer& consume) {
     const std::size_t begin = problem_.begin(sequence), end = problem_.end(sequence);
-    const std::size_t states = problem_.chain.states();
+    const std::size_t size = steps.memory().size();
     const bool returns = goal_ != Goal::kLikelihood;
-    if (returns) memories_.resize((end - begin) / kBlock * states);
+    if (returns) memories_.resize((end - begin) / kBlock * size);
     const auto memory_of = [&](const Block& block) {
-      return std::span(memories_).subspan((block.begin - begin) / kBlock * states, states);
+      return std::span(memories_).subspan((block.begin - begin) / kBlock * size, size);
     };
 
     steps.restart();
@@ -122,7 +123,7 @@ class ForwardBackward {
   Goal goal_;
   std::unique_ptr<Evidence> evidence_;
   std::unique_ptr<Steps> fast_;
-  std::unique_ptr<LogSteps> logs_;
+  std::unique_ptr<ExtendedSteps> extended_;
   std::vector<double> memories_;
   Buffer posteriors_;
   jobs::Pacer pacer_;

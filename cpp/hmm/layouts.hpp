@@ -37,7 +37,6 @@ struct Few {
   static Lane load(const double* from) { return *from; }
   static void store(double* to, Lane value) { *to = value; }
   static bool any(bool flag) { return flag; }
-  static double largest(Lane value) { return value; }
 
   // Calls take(j, sum over i of in[i] matrix[i][j]). Adding in pairs shortens the wait.
   template <class Take>
@@ -89,6 +88,13 @@ struct Few {
       for (std::size_t j = 0; j < kStates; ++j) rows[t * kStates + j] = columns[j * height + t];
     }
   }
+
+  static void transpose_back(const double* __restrict rows, std::size_t count,
+                             double* __restrict columns, std::size_t height) {
+    for (std::size_t t = 0; t < count; ++t) {
+      for (std::size_t j = 0; j < kStates; ++j) columns[j * height + t] = rows[t * kStates + j];
+    }
+  }
 };
 
 // The operations are those of Few. A matrix is padded to stride x stride, so states go in pairs.
@@ -106,7 +112,6 @@ class Many {
   static Lane load(const double* from) { return Lane::load_unaligned(from); }
   static void store(double* to, Lane value) { value.store_unaligned(to); }
   static bool any(Lane::batch_bool_type flags) { return xsimd::any(flags); }
-  static double largest(Lane value) { return xsimd::reduce_max(value); }
 
   template <class Take>
   void multiply(const double* in, const double* matrix, const Take& take) const {
@@ -166,20 +171,29 @@ class Many {
     });
   }
 
-  // Rounds `count` up to whole vectors.
+  // These two round `count` up to whole vectors.
   void transpose(const double* columns, std::size_t height, std::size_t count, double* rows) const {
-    const std::size_t stride = stride_;
-    for (std::size_t t = 0; t < count; t += kWidth) {
-      for (std::size_t j = 0; j < stride; j += kWidth) {
+    flip(columns, height, stride_, count, rows, stride_);
+  }
+  void transpose_back(const double* rows, std::size_t count, double* columns,
+                      std::size_t height) const {
+    flip(rows, stride_, count, stride_, columns, height);
+  }
+
+ private:
+  // to[j][i] = from[i][j], for i below `lines` and j below `length`
+  static void flip(const double* from, std::size_t from_pitch, std::size_t lines,
+                   std::size_t length, double* to, std::size_t to_pitch) {
+    for (std::size_t j = 0; j < length; j += kWidth) {
+      for (std::size_t i = 0; i < lines; i += kWidth) {
         std::array<Lane, kWidth> tile;
-        for (std::size_t v = 0; v < kWidth; ++v) tile[v] = load(columns + (j + v) * height + t);
+        for (std::size_t v = 0; v < kWidth; ++v) tile[v] = load(from + (i + v) * from_pitch + j);
         xsimd::transpose(tile.data(), tile.data() + kWidth);
-        for (std::size_t v = 0; v < kWidth; ++v) store(rows + (t + v) * stride + j, tile[v]);
+        for (std::size_t v = 0; v < kWidth; ++v) store(to + (j + v) * to_pitch + i, tile[v]);
       }
     }
   }
 
- private:
   // Neighbouring columns that stay in registers.
   template <std::size_t kVectors>
   using Tile = std::array<Lane, kVectors>;

@@ -7,6 +7,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <variant>
 
 namespace randcore::hmm {
@@ -18,15 +19,15 @@ constexpr std::size_t kBlock = 512;
 
 struct Block {
   std::size_t begin, count;
-  bool last;  // of its sequence
+  bool first, last;  // of its sequence
 };
 
 // Calls `visit` on the blocks of [begin, end) in order, until it returns false.
 template <class Visit>
 bool all_blocks(std::size_t begin, std::size_t end, const Visit& visit) {
-  for (; begin < end; begin += kBlock) {
-    const std::size_t count = std::min(kBlock, end - begin);
-    if (!visit(Block{begin, count, begin + count == end})) return false;
+  for (std::size_t at = begin; at < end; at += kBlock) {
+    const std::size_t count = std::min(kBlock, end - at);
+    if (!visit(Block{at, count, at == begin, at + count == end})) return false;
   }
   return true;
 }
@@ -36,7 +37,7 @@ template <class Visit>
 void blocks_in_reverse(std::size_t begin, std::size_t end, const Visit& visit) {
   for (std::size_t stop = end; stop > begin;) {
     const std::size_t count = (stop - begin - 1) % kBlock + 1;
-    visit(Block{stop - count, count, stop == end});
+    visit(Block{stop - count, count, stop - count == begin, stop == end});
     stop -= count;
   }
 }
@@ -51,32 +52,60 @@ struct Chain {
   std::size_t states() const { return start.size(); }
 };
 
-// A code past the last letter is missing.
-struct Categorical {
+// A code past the last letter is missing. With order 1, a letter's context is the code before it,
+// which at the start of a sequence is that of a missing letter. With order 0 there is one context.
+struct Letters {
   std::span<const std::uint8_t> codes;
-  std::span<const double> probabilities;  // (state, letter)
+  std::span<const double> probabilities;  // (state, context, letter)
+  std::size_t letters, order;
+
+  std::size_t contexts() const { return order == 0 ? 1 : letters + 1; }
+  std::size_t code(std::size_t position) const {
+    return std::min<std::size_t>(codes[position], letters);
+  }
+  std::size_t context(const Block& block, std::size_t t) const {
+    if (order == 0) return 0;
+    return block.first && t == 0 ? letters : code(block.begin + t - 1);
+  }
+
+  // A symbol is a context and a code, as context * (letters + 1) + code.
+  std::size_t symbols() const { return contexts() * (letters + 1); }
+
+  // Where a symbol stands in `probabilities` and in the statistics, unless its letter is missing.
+  std::optional<std::size_t> cell(std::size_t state, std::size_t symbol) const {
+    const std::size_t before = symbol / (letters + 1), letter = symbol % (letters + 1);
+    if (letter == letters) return std::nullopt;
+    return (state * contexts() + before) * letters + letter;
+  }
+  double probability(std::size_t state, std::size_t symbol) const {
+    const auto place = cell(state, symbol);
+    return place ? probabilities[*place] : 1.0;
+  }
 };
 
-// In both numeric kinds, NaN is missing.
-struct Normal {
-  std::span<const double> values;
-  std::span<const double> means;
-  std::span<const double> sigmas;
+// Columns of numbers, which are independent given the state. NaN is missing.
+struct Numbers {
+  std::string_view family;             // the name of a type in families.hpp
+  std::span<const double> values;      // (position, column)
+  std::span<const double> parameters;  // (state, column, parameter)
+  std::size_t columns;
 };
 
-struct Poisson {
-  std::span<const double> values;
-  std::span<const double> means;
-};
-
-using Emissions = std::variant<Categorical, Normal, Poisson>;
+using Emissions = std::variant<Letters, Numbers>;
 
 // The sequences lie end to end: number s covers the positions [bounds[s], bounds[s + 1]).
 struct Problem {
   Chain chain;
   Emissions emissions;
   std::span<const std::int64_t> bounds;
+  // Empty, or each position's state, with -1 where it is not known. Other paths are ruled out.
+  std::span<const std::int16_t> known;
 
+  // Roughly the number of operations that a pass spends on one position.
+  std::size_t cost() const {
+    const auto* numbers = std::get_if<Numbers>(&emissions);
+    return 2 * chain.states() * (chain.states() + (numbers != nullptr ? numbers->columns : 0));
+  }
   std::size_t sequences() const { return bounds.size() - 1; }
   std::size_t begin(std::size_t sequence) const {
     return static_cast<std::size_t>(bounds[sequence]);
@@ -94,8 +123,8 @@ struct Problem {
 struct Statistics {
   std::span<double> starts;
   std::span<double> transitions;  // (from, to)
-  // For letters, (state, letter) counts. For numbers, (state, 3): the posterior-weighted sums of
-  // 1, d and d^2, where d is the value less the state's mean.
+  // For letters, (state, context, letter) counts. For numbers, (state, column, statistic): the
+  // posterior-weighted sums of 1 and then of each of the family's statistics.
   std::span<double> emissions;
 };
 

@@ -53,14 +53,19 @@ void sample_path(const Chain& chain, random::Engine& engine, std::span<std::int1
   fill(engine, path, [&](double uniform) { return state = rows.draw(state, uniform); });
 }
 
-void sample_letters(std::span<const double> probabilities, std::size_t letters,
-                    std::span<const std::int16_t> path, random::Engine& engine,
-                    std::span<std::uint8_t> codes) {
-  Rows rows(letters);
-  rows.append(probabilities);
+void sample_letters(const Letters& emissions, std::span<const std::int16_t> path,
+                    random::Engine& engine, std::span<std::uint8_t> codes) {
+  Rows rows(emissions.letters);
+  rows.append(emissions.probabilities);
   auto state = path.begin();
-  fill(engine, codes,
-       [&](double uniform) { return rows.draw(static_cast<std::size_t>(*state++), uniform); });
+  const auto next_state = [&] { return static_cast<std::size_t>(*state++); };
+  if (emissions.order == 0) {
+    return fill(engine, codes, [&](double uniform) { return rows.draw(next_state(), uniform); });
+  }
+  std::size_t before = emissions.letters;
+  fill(engine, codes, [&](double uniform) {
+    return before = rows.draw(next_state() * emissions.contexts() + before, uniform);
+  });
 }
 
 }  // namespace randcore::hmm

@@ -1,7 +1,6 @@
 // Draws paths and letters by inversion, with one uniform a draw.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -12,9 +11,8 @@ namespace randcore::hmm {
 
 void sample_path(const Chain& chain, random::Engine& engine, std::span<std::int16_t> path);
 
-// `probabilities` has a row of `letters` for each state.
-void sample_letters(std::span<const double> probabilities, std::size_t letters,
-                    std::span<const std::int16_t> path, random::Engine& engine,
-                    std::span<std::uint8_t> codes);
+// Fills `codes`, and ignores those of `emissions`.
+void sample_letters(const Letters& emissions, std::span<const std::int16_t> path,
+                    random::Engine& engine, std::span<std::uint8_t> codes);
 
 }  // namespace randcore::hmm

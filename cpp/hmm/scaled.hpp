@@ -10,7 +10,7 @@
 // One scale cannot hold a state that is 1e308 times less probable than another. That loses nothing
 // if every transition is at least 1e-30, because the leading state then feeds all others with far
 // more than was lost. For any other chain `forward` checks that no product can have underflowed.
-// Where it cannot vouch for its result it gives up, and the caller turns to LogSteps.
+// Where it cannot vouch for its result it gives up, and the caller turns to ExtendedSteps.
 #pragma once
 
 #include <algorithm>
@@ -107,7 +107,7 @@ class ScaledSteps final : public Carry<Layout> {
 
   bool forward(const Block& block) override {
     if (!in_range_) return false;
-    this->removed_ += evidence_.fill(Scale::kPlain, block.begin, block.count, rows_.data());
+    this->removed_ += evidence_.fill(Scale::kPlain, block, rows_.data());
     const std::size_t size = block.count * layout_.stride();
     if (!mixes_ && !none_between_zero_and(1e-150, {rows_.data(), size})) return false;
     if (!advance(block.count)) return false;
@@ -125,7 +125,7 @@ class ScaledSteps final : public Carry<Layout> {
     if (goal_ != Goal::kStatistics) return;
     const std::size_t departures = block.last ? block.count - 1 : block.count;
     layout_.add_products(alphas_.data(), &rows_[stride], departures, products_.data());
-    evidence_.tally(block.begin, block.count, posteriors);
+    evidence_.tally(block, posteriors);
   }
 
   void add_to(const Statistics& statistics) override {

@@ -16,7 +16,7 @@ class Steps {
   // Begins a sequence.
   virtual void restart() = 0;
 
-  // All that the next block needs to know of those before it: one number for each state.
+  // All that the next block needs to know of those before it.
   virtual std::span<const double> memory() const = 0;
   virtual void resume(std::span<const double> memory) = 0;
 

@@ -29,8 +29,8 @@ inline namespace RANDCORE_TARGET {
 // Every state is then predicted with at least kLeastToMix, and no step shrinks a sum by more.
 inline bool suits_stretches(const Problem& problem) {
   constexpr std::size_t kShortestOnAverage = 16;
-  return !std::holds_alternative<Categorical>(problem.emissions) && mixes(problem.chain) &&
-         std::ranges::min(problem.chain.start) >= kLeastToMix &&
+  return std::holds_alternative<Numbers>(problem.emissions) && problem.known.empty() &&
+         mixes(problem.chain) && std::ranges::min(problem.chain.start) >= kLeastToMix &&
          problem.positions() >= kShortestOnAverage * problem.sequences();
 }
 
@@ -38,7 +38,9 @@ template <std::size_t kStates>
 class StretchSteps final : public Carry<Few<kStates>> {
  public:
   StretchSteps(const Problem& problem, Goal goal)
-      : Carry<Few<kStates>>({}, problem.chain), densities_(problem.emissions), goal_(goal) {
+      : Carry<Few<kStates>>({}, problem.chain),
+        densities_(std::get<Numbers>(problem.emissions), kStates, kHeight),
+        goal_(goal) {
     for (std::size_t i = 0; i < kStates; ++i) {
       for (std::size_t j = 0; j < kStates; ++j) {
         matrix_[i][j] = transposed_[j][i] = problem.chain.transitions[i * kStates + j];
@@ -47,9 +49,9 @@ class StretchSteps final : public Carry<Few<kStates>> {
   }
 
   bool forward(const Block& block) override {
-    deal(densities_.values().subspan(block.begin, block.count));
-    const double removed = densities_.fill(Scale::kPlain, {values_.data(), length_ * kLanes},
-                                           columns_.data(), kHeight);
+    length_ = whole_vectors(block.count) / kLanes;
+    densities_.deal(block.begin, block.count);
+    const double removed = densities_.fill(Scale::kPlain, columns_.data());
     const Doubles log_scales = multiply_stretches();
     Lanes sums;
     for (std::size_t lane = 0; lane < kLanes; ++lane) {
@@ -69,7 +71,7 @@ class StretchSteps final : public Carry<Few<kStates>> {
     Row ratio = each([&](std::size_t j) { return load(afters[j].data()); });
     ratio = times(ratio, 1.0 / sum(times(ratio, predicted)));
     retreat(ratio, block.last ? block.count - 1 : block.count);
-    if (goal_ == Goal::kStatistics) tally();
+    if (goal_ == Goal::kStatistics) densities_.tally(alphas_.data());
     collect(goal_ == Goal::kStatistics ? 1 : block.count, posteriors);
   }
 
@@ -78,10 +80,8 @@ class StretchSteps final : public Carry<Few<kStates>> {
       for (std::size_t j = 0; j < kStates; ++j) {
         statistics.transitions[i * kStates + j] += xsimd::reduce_add(moves_[i][j]) * matrix_[i][j];
       }
-      for (std::size_t power = 0; power < 3; ++power) {
-        statistics.emissions[3 * i + power] += xsimd::reduce_add(moments_[power][i]);
-      }
     }
+    densities_.add_to(statistics.emissions);
   }
 
  private:
@@ -126,18 +126,7 @@ class StretchSteps final : public Carry<Few<kStates>> {
     return out;
   }
 
-  // Puts step t of every stretch in vector t.
-  void deal(std::span<const double> values) {
-    const std::size_t length = length_ = whole_vectors(values.size()) / kLanes;
-    for (std::size_t t = 0; t < length; ++t) {
-      for (std::size_t lane = 0; lane < kLanes; ++lane) {
-        const std::size_t position = lane * length + t;
-        values_[t * kLanes + lane] = position < values.size() ? values[position] : kMissing;
-      }
-    }
-  }
-
-  // Undoes `deal` for the first `count` posteriors.
+  // Undoes Densities::deal for the first `count` posteriors.
   void collect(std::size_t count, double* rows) const {
     for (std::size_t lane = 0; count > 0; ++lane) {
       for (std::size_t t = 0; t < length_ && count > 0; ++t, --count) {
@@ -216,36 +205,16 @@ class StretchSteps final : public Carry<Few<kStates>> {
     moves_ = moves;
   }
 
-  void tally() {
-    const Doubles zero(0.0);
-    const Row means = each([&](std::size_t j) { return Doubles(densities_.means()[j]); });
-    auto moments = moments_;
-    for (std::size_t t = 0; t < length_; ++t) {
-      const Doubles x = load(&values_[t * kLanes]);
-      const Row posterior = row_at(alphas_, t);
-      for (std::size_t j = 0; j < kStates; ++j) {
-        const Doubles weight = xsimd::select(xsimd::isnan(x), zero, posterior[j]);
-        const Doubles deviation = xsimd::select(xsimd::isnan(x), zero, x - means[j]);
-        moments[0][j] += weight;
-        moments[1][j] += weight * deviation;
-        moments[2][j] += weight * deviation * deviation;
-      }
-    }
-    moments_ = moments;
-  }
-
   Densities densities_;
   Goal goal_;
   Matrix matrix_, transposed_;
-  // Of the block in hand. Values are (step, lane), and densities and alphas (state, step, lane).
+  // Of the block in hand. Densities and alphas are (state, step, lane).
   std::size_t length_ = 0;
-  Buffer values_ = Buffer(kBlock);
   Buffer columns_ = Buffer(kStates * kHeight), alphas_ = Buffer(kStates * kHeight);
   std::array<std::array<Lanes, kStates>, kStates> stretches_;
   std::array<Lanes, kStates> befores_;
   // Of all blocks.
   std::array<Row, kStates> moves_{};  // the sum over t of alpha(t)[i] ratio(t + 1)[j]
-  std::array<Row, 3> moments_{};
 };
 
 }  // namespace RANDCORE_TARGET

@@ -61,7 +61,7 @@ class BestByPosition final : public BestSteps<State> {
 
   BestByPosition(Layout layout, const Problem& problem)
       : layout_(layout),
-        evidence_(make_evidence(layout, problem.emissions)),
+        evidence_(make_evidence(layout, problem)),
         matrix_(square(layout, kLogZero,
                        [&](auto i, auto j) {
                          return std::log(problem.chain.transitions[i * layout.states() + j]);
@@ -72,7 +72,7 @@ class BestByPosition final : public BestSteps<State> {
   std::size_t most_steps(std::size_t positions) const override { return positions; }
 
   State* advance(const Block& block, std::span<double> carried, State* sources) override {
-    evidence_->fill(Scale::kLog, block.begin, block.count, rows_.data());
+    evidence_->fill(Scale::kLog, block, rows_.data());
     const Layout layout = layout_;
     Row next = layout.row(), scores = layout.row();
     const double *matrix = matrix_.data(), *row = rows_.data();
@@ -207,7 +207,7 @@ class Viterbi {
         scores_(start_.size()),
         sources_(
             new State[steps_->most_steps(problem.longest()) * layout.states() + start_.size()]),
-        pacer_(2 * layout.states() * layout.states()) {}
+        pacer_(problem.cost()) {}
 
   // Fills the sequence's part of `path`, or returns false if the sequence is impossible.
   bool run(std::size_t sequence, std::span<State> path) {

@@ -95,12 +95,11 @@ class WordSteps final : public Carry<Layout> {
   void add_to(const Statistics& statistics) override {
     const std::vector<Joint> joints = words_.joints();
     for (auto word = joints.rbegin(); word != joints.rend(); ++word) hand_down(*word);
-    const std::size_t states = layout_.states(), letters = words_.missing();
+    const std::size_t states = layout_.states();
     words_.for_letters(chain_, [&](Token token, std::size_t i, std::size_t j, double e, double a) {
       const double count = gradients_.row(token, i)[j] * e * a;
-      const std::size_t letter = words_.letter_of(token);
       if (words_.moves_on(token)) statistics.transitions[i * states + j] += count;
-      if (letter < letters) statistics.emissions[i * letters + letter] += count;
+      if (const auto cell = words_.cell(i, token)) statistics.emissions[*cell] += count;
     });
   }
 
@@ -161,7 +160,7 @@ class WordSteps final : public Carry<Layout> {
     for (std::size_t k = 0; k + 1 < length; ++k) {
       for (std::size_t word = 0; word < whole; ++word) {
         double* row = posteriors + word * jump + k * stride;
-        const Token letter = words_.single(block.begin + word * length + k);
+        const Token letter = words_.single(block, word * length + k);
         product(layout, row, matrices_.row(letter, 0), row + stride);
       }
     }
@@ -170,7 +169,7 @@ class WordSteps final : public Carry<Layout> {
       double* earlier = ratios + (length - k) % 2 * whole * stride;
       for (std::size_t word = 0; word < whole; ++word) {
         double* row = posteriors + word * jump + k * stride;
-        const Token letter = words_.single(block.begin + word * length + k);
+        const Token letter = words_.single(block, word * length + k);
         layout.multiply(later + word * stride, transposes_.row(letter, 0),
                         [&](std::size_t j, Lane ratio) {
                           Layout::store(earlier + word * stride + j, ratio);

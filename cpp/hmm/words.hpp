@@ -6,7 +6,8 @@
 //
 //   each letter as a sequence's last, which does not move on; each letter; all pairs; all fours.
 //
-// "Missing" counts as a letter that every state emits with probability 1.
+// "Missing" counts as a letter that every state emits with probability 1. Where a letter depends on
+// the one before, each word is tabulated for every letter that it can follow.
 #pragma once
 
 #include <algorithm>
@@ -36,11 +37,11 @@ class Words {
   // The longest words whose table fits in the cache and pays for its own making, if any do.
   static std::optional<Words> worthwhile(const Problem& problem, std::size_t stride) {
     constexpr std::size_t kMostCells = std::size_t{1} << 16, kPositionsToPayForARow = 8;
-    const auto* letters = std::get_if<Categorical>(&problem.emissions);
-    if (letters == nullptr) return std::nullopt;
+    const auto* letters = std::get_if<Letters>(&problem.emissions);
+    if (letters == nullptr || !problem.known.empty()) return std::nullopt;
     const std::size_t states = problem.chain.states();
     for (const std::size_t length : {4U, 2U}) {
-      const Words words(*letters, states, length);
+      const Words words(*letters, length);
       if (words.tokens() * stride * stride <= kMostCells &&
           words.tokens() * states * kPositionsToPayForARow <= problem.positions()) {
         return words;
@@ -50,35 +51,39 @@ class Words {
   }
 
   std::size_t length() const { return length_; }
-  std::size_t tokens() const { return first_four() + (length_ == 4 ? pairs() * pairs() : 0); }
+  std::size_t tokens() const { return first_four() + (length_ == 4 ? symbols_ * cube() : 0); }
 
   // Calls visit(token, i, j, P(letter | i), P(j | i)) for each entry of each one-letter matrix.
   template <class Visit>
   void for_letters(const Chain& chain, const Visit& visit) const {
     const std::size_t states = chain.states();
-    for (std::size_t letter = 0; letter < symbols_; ++letter) {
+    for (std::size_t symbol = 0; symbol < symbols_; ++symbol) {
       for (std::size_t i = 0; i < states; ++i) {
-        const double emission = letter < missing() ? probabilities_[i * missing() + letter] : 1.0;
-        visit(static_cast<Token>(letter), i, i, emission, 1.0);
+        const double emission = letters_.probability(i, symbol);
+        visit(static_cast<Token>(symbol), i, i, emission, 1.0);
         for (std::size_t j = 0; j < states; ++j) {
-          visit(static_cast<Token>(symbols_ + letter), i, j, emission,
+          visit(static_cast<Token>(symbols_ + symbol), i, j, emission,
                 chain.transitions[i * states + j]);
         }
       }
     }
   }
 
-  std::size_t missing() const { return symbols_ - 1; }
-  std::size_t letter_of(Token token) const { return token % symbols_; }
+  std::optional<std::size_t> cell(std::size_t state, Token token) const {
+    return letters_.cell(state, token % symbols_);
+  }
   bool moves_on(Token token) const { return token >= symbols_; }
 
   // Every word of several letters, each after its halves.
   std::vector<Joint> joints() const {
     std::vector<Joint> words;
     words.reserve(tokens());
+    // The right half's context is the left half's last letter.
     const auto pair_up = [&](std::size_t first, std::size_t end, Token length) {
+      const std::size_t in_context = (end - first) / letters_.contexts();
       for (std::size_t left = first; left < end; ++left) {
-        for (std::size_t right = first; right < end; ++right) {
+        const std::size_t rights = first + (left - first) % letters_.contexts() * in_context;
+        for (std::size_t right = rights; right < rights + in_context; ++right) {
           words.push_back({static_cast<Token>(first_pair() + words.size()),
                            static_cast<Token>(left), static_cast<Token>(right), length});
         }
@@ -94,20 +99,21 @@ class Words {
     return (block.last ? block.count - 1 : block.count) / length_;
   }
 
-  Token single(std::size_t position) const {
-    return static_cast<Token>(symbols_ + std::min<std::size_t>(codes_[position], missing()));
+  Token single(const Block& block, std::size_t t) const {
+    const std::size_t symbol = letters_.context(block, t) * base() + letters_.code(block.begin + t);
+    return static_cast<Token>(symbols_ + symbol);
   }
 
   // The tokens stay valid until the next call.
   std::span<const Token> read(const Block& block) {
     std::size_t count = whole_words(block);
     if (length_ == 4) {
-      encode<4>(block.begin, count, first_four());
+      encode<4>(block, count, first_four());
     } else {
-      encode<2>(block.begin, count, first_pair());
+      encode<2>(block, count, first_pair());
     }
     for (std::size_t t = count * length_; t < block.count; ++t) {
-      buffer_[count++] = single(block.begin + t);
+      buffer_[count++] = single(block, t);
     }
     if (block.last) buffer_[count - 1] -= static_cast<Token>(symbols_);
     return {buffer_.data(), count};
@@ -116,33 +122,36 @@ class Words {
   static constexpr std::size_t kMostSteps = kBlock / 2 + 1;
 
  private:
-  Words(const Categorical& letters, std::size_t states, std::size_t length)
-      : codes_(letters.codes),
-        probabilities_(letters.probabilities),
-        symbols_(letters.probabilities.size() / states + 1),
-        length_(length) {}
+  Words(const Letters& letters, std::size_t length)
+      : letters_(letters), symbols_(letters.symbols()), length_(length) {}
 
-  std::size_t pairs() const { return symbols_ * symbols_; }
+  std::size_t base() const { return letters_.letters + 1; }
+  std::size_t cube() const { return base() * base() * base(); }
   std::size_t first_pair() const { return 2 * symbols_; }
-  std::size_t first_four() const { return first_pair() + pairs(); }
+  std::size_t first_four() const { return first_pair() + symbols_ * base(); }
 
   template <std::size_t kLength>
-  void encode(std::size_t begin, std::size_t count, std::size_t first) {
-    const std::uint8_t* __restrict codes = codes_.data() + begin;
+  void encode(const Block& block, std::size_t count, std::size_t first) {
+    const std::uint8_t* __restrict codes = letters_.codes.data() + block.begin;
     Token* __restrict out = buffer_.data();
-    const auto base = static_cast<Token>(symbols_);
-    const auto highest = static_cast<std::uint8_t>(missing());
+    const auto radix = static_cast<Token>(base());
+    const auto highest = static_cast<std::uint8_t>(letters_.letters);
     for (std::size_t word = 0; word < count; ++word) {
       Token value = 0;
       for (std::size_t k = 0; k < kLength; ++k) {
-        value = static_cast<Token>(value * base + std::min(codes[word * kLength + k], highest));
+        value = static_cast<Token>(value * radix + std::min(codes[word * kLength + k], highest));
       }
       out[word] = static_cast<Token>(first + value);
     }
+    if (letters_.order == 0 || count == 0) return;
+    const auto in_context = static_cast<Token>(kLength == 4 ? cube() * radix : base() * radix);
+    out[0] += static_cast<Token>(letters_.context(block, 0) * in_context);
+    for (std::size_t word = 1; word < count; ++word) {
+      out[word] += static_cast<Token>(std::min(codes[word * kLength - 1], highest) * in_context);
+    }
   }
 
-  std::span<const std::uint8_t> codes_;
-  std::span<const double> probabilities_;
+  Letters letters_;
   std::size_t symbols_, length_;
   std::array<Token, kMostSteps> buffer_{};
 };

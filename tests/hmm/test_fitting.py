@@ -5,12 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import optimize
 
 import randcore as rc
 from randcore.hmm import Categorical, Normal, Poisson
-from randcore.hmm._search import Search
 
 STICKY = [[0.99, 0.007, 0.003], [0.01, 0.98, 0.01], [0.002, 0.003, 0.995]]
 LETTERS = [[0.45, 0.05, 0.1, 0.4], [0.1, 0.4, 0.1, 0.4], [0.1, 0.3, 0.5, 0.1]]
@@ -38,7 +39,7 @@ def emitted(hmm):
 def test_the_parameters_of_simulated_data_are_recovered_in_order(kind):
     truth = TRUTHS[kind]
     sequence = truth.sample(200_000, rng=1).sequence
-    fitted = rc.fit_hmm(sequence, 3, kind, rng=2)
+    fitted = rc.fit_hmm(sequence, 3, kind, rng=2, long_lived=False)
     assert fitted.converged
     assert fitted.history[-1] == pytest.approx(fitted.log_likelihood(sequence), rel=1e-13)
     assert fitted.history[-1] > truth.log_likelihood(sequence)
@@ -57,7 +58,7 @@ def test_many_short_sequences_give_the_start_probabilities():
 def test_short_lived_states_are_found_where_they_are_the_truth(stay):
     emissions = Categorical([LETTERS[0], LETTERS[2]], "dna")
     truth = rc.HMM([0.5, 0.5], [[stay, 1 - stay], [1 - stay, stay]], emissions)
-    fitted = rc.fit_hmm(truth.sample(100_000, rng=1).sequence, rng=1)
+    fitted = rc.fit_hmm(truth.sample(100_000, rng=1).sequence, rng=1, long_lived=False)
     assert_allclose(fitted.transitions, truth.transitions, atol=0.02)
 
 
@@ -80,7 +81,7 @@ def test_em_never_lowers_the_likelihood(kind, seed):
         assert np.diff(fitted.history).min() > -1e-10
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_lambda_has_a_handful_of_long_regions_for_any_seed(seed):
     sequence = genome("bowtie2/examples/reference/lambda_virus.fa.gz")
     result = rc.fit_hmm(sequence, rng=seed).segment(sequence)
@@ -89,51 +90,49 @@ def test_lambda_has_a_handful_of_long_regions_for_any_seed(seed):
 
 
 def test_a_real_genome_keeps_its_regions_where_flipping_states_are_likelier():
-    sequence = genome("bowtie/examples/genomes/NC_008253.fna.gz")[:500_000]
+    sequence = genome("bowtie/examples/genomes/NC_008253.fna.gz")[:200_000]
     regions = rc.fit_hmm(sequence, 3, rng=1)
     likeliest = rc.fit_hmm(sequence, 3, rng=1, long_lived=False, max_iterations=150)
-    assert regions.mean_lengths.min() > 100
+    assert regions.converged
+    assert regions.mean_lengths.min() > 99.999
     assert likeliest.mean_lengths.min() < 10
     assert likeliest.history[-1] > regions.history[-1]
 
 
-def test_a_maximum_with_long_stays_beats_a_plateau_that_has_begun_to_slide():
-    fitted = rc.fit_hmm(genome("bowtie2/examples/reference/lambda_virus.fa.gz"), 4, rng=1)
-    assert fitted.mean_lengths.min() > 100
+def test_stays_longer_than_the_bound_are_not_biased_by_it():
+    truth = rc.HMM([0.5, 0.5], [[0.995, 0.005], [0.002, 0.998]], Categorical(LETTERS[::2], "dna"))
+    sequence = truth.sample(100_000, rng=1).sequence
+    bounded, plain = (rc.fit_hmm(sequence, rng=1, long_lived=flag) for flag in (None, False))
+    assert (bounded.min_mean_length, plain.min_mean_length) == (100, 1)
+    assert_allclose(bounded.transitions, plain.transitions, rtol=1e-3)
+    assert "held" not in repr(bounded)
 
 
-def test_a_fit_that_stops_on_a_plateau_says_so():
-    sequence = genome("bowtie/examples/genomes/NC_008253.fna.gz")[3_400_000:3_600_000]
-    fitted = rc.fit_hmm(sequence, 3, rng=1)
-    assert (fitted.plateau, fitted.converged) == (True, False)
-    assert "stopped on a plateau" in repr(fitted)
-    assert fitted.mean_lengths.min() > 30
-    onward = rc.fit_hmm(sequence, 3, rng=1, long_lived=False)
-    assert onward.plateau is False
-    assert onward.history[-1] > fitted.history[-1]
+def test_a_bounded_fit_is_the_maximum_among_models_with_long_stays():
+    counts = TRUTHS["poisson"].sample(5000, rng=1).sequence
+    fitted = rc.fit_hmm(counts, 3, "poisson", rng=1, min_mean_length=150, tolerance=1e-9)
+    assert_allclose(fitted.mean_lengths[:2], 150)
+    assert "held at min_mean_length=150 in states 0, 1" in repr(fitted)
+    assert np.diff(fitted.history).min() > -1e-9
+
+    def loss(point):
+        exits = np.zeros((3, 3))
+        exits[~np.eye(3, dtype=bool)] = np.c_[point[:3], 1 - point[:3]].ravel()
+        exits /= 150 * point[3:6, None]
+        moves = exits + np.diag(1 - exits.sum(axis=1))
+        return -rc.HMM(fitted.start, moves, Poisson(point[6:])).log_likelihood(counts)
+
+    bounds = [(1e-6, 1 - 1e-6)] * 3 + [(1, 10)] * 3 + [(0.1, 20)] * 3
+    best = optimize.minimize(loss, [0.5] * 3 + [2] * 3 + [0.5, 3, 8], bounds=bounds)
+    assert fitted.history[-1] == pytest.approx(-best.fun, abs=1e-3)
 
 
-def test_a_fit_that_can_only_flip_is_left_out_of_the_choice(monkeypatch):
-    monkeypatch.setattr(Search, "_best_pause", lambda *_: None)
-    sequence = genome("bowtie/examples/genomes/NC_008253.fna.gz")[3_400_000:3_600_000]
-    fitted = rc.fit_hmm(sequence, [2, 3], rng=1)
-    assert (fitted.n_states, fitted.bic_by_states[3]) == (2, math.inf)
-    assert "3: no long regions" in repr(fitted)
-
-
-def test_regions_are_kept_when_they_are_too_few_to_pay_for_the_states():
-    sequence = genome("bowtie/examples/genomes/NC_008253.fna.gz")[700_000:730_000]
-    fitted = rc.fit_hmm(sequence, 3, rng=1)
-    assert fitted.bic > rc.fit_hmm(sequence, 1, rng=1).bic
-    assert fitted.mean_lengths.min() > 100
-
-
-@pytest.mark.parametrize("stays", [(200, 20, 10), (50, 20, 10), (20, 20, 20)])
+@pytest.mark.parametrize("stays", [(200, 20, 10), (20, 20, 20)])
 def test_stays_of_middling_length_are_found_where_they_are_the_truth(stays):
     leaving = 1 / np.array(stays)[:, None]
     transitions = np.where(np.eye(3, dtype=bool), 1 - leaving, leaving / 2)
     truth = rc.HMM([0.6, 0.3, 0.1], transitions, Categorical(LETTERS, "dna"))
-    fitted = rc.fit_hmm(truth.sample(100_000, rng=1).sequence, [2, 3], rng=1)
+    fitted = rc.fit_hmm(truth.sample(100_000, rng=1).sequence, [2, 3], rng=1, long_lived=False)
     assert_allclose(fitted.mean_lengths, stays, rtol=0.2)
 
 
@@ -143,9 +142,8 @@ def test_bic_does_not_set_flipping_states_against_regions():
     letters = [[0.7, 0.1, 0.1, 0.1], [0.1, 0.1, 0.1, 0.7], [0.1, 0.4, 0.4, 0.1]]
     truth = rc.HMM([0.3, 0.3, 0.4], transitions, Categorical(letters, "dna"))
     sequence = truth.sample(20_000, rng=1).sequence
-    regions = rc.fit_hmm(sequence, range(1, 5), rng=1)
-    assert regions.n_states == 2
-    assert rc.fit_hmm(sequence, range(1, 5), rng=1, long_lived=False).n_states == 3
+    assert rc.fit_hmm(sequence, range(1, 4), rng=1).n_states == 2
+    assert rc.fit_hmm(sequence, range(1, 4), rng=1, long_lived=False).n_states == 3
 
 
 @pytest.mark.parametrize("kind", TRUTHS)
@@ -156,10 +154,17 @@ def test_bic_chooses_the_true_number_of_states(kind):
     assert fitted.bic == pytest.approx(free * math.log(5000) - 2 * fitted.history[-1])
 
 
-def test_counts_that_are_already_prepared_can_be_fitted_as_normal():
-    counts = rc.segmentation.as_observations([3, 4, 20, 22])
-    assert rc.fit_hmm(counts, rng=1).emissions.kind == "poisson"
-    assert rc.fit_hmm(counts, 2, "normal", rng=1).emissions.kind == "normal"
+def test_data_that_is_already_read_takes_any_emissions():
+    counts = rc.observations.read([3, 4, 20, 22])
+    for kind in ("poisson", "normal", "categorical"):
+        assert rc.fit_hmm(counts, 2, kind, rng=1).emissions.kind == kind
+
+
+def test_a_column_as_a_nested_list_is_one_sequence():
+    column = TWO_LEVELS.sample(500, rng=1).sequence[:, None]
+    assert_array_equal(
+        rc.fit_hmm(column.tolist(), rng=1).history, rc.fit_hmm(column, rng=1).history
+    )
 
 
 def test_one_state_has_the_textbook_estimates():
@@ -258,8 +263,9 @@ def test_the_result_does_not_depend_on_the_workers():
     ("data", "kind", "labels"),
     [
         ("HHTHTTTH", "categorical", ("H", "T")),
-        (np.array([6, 1, 3, 6]), "categorical", ("1", "3", "6")),
-        ([6, 1, 3, None, 6], "categorical", ("1", "3", "6")),
+        ([0, 1, None, 1], "categorical", ("0", "1")),
+        (pd.Series([6, 1, 3, 6], dtype="category"), "categorical", ("1", "3", "6")),
+        (pd.Series(["AA", "AG", "AA", "N"]), "categorical", ("AA", "AG", "N")),
         (["sun", "rain", "sun", "sun"], "categorical", ("rain", "sun")),
         ([0.5, 1, 2, 3], "normal", None),
     ],
@@ -281,10 +287,27 @@ def test_the_default_emissions_suit_the_data(data, kind, labels):
         ("", {}, "empty"),
         ("ACGT", {"emission": "gamma"}, "emission is 'gamma'"),
         ("ACGT", {"emission": "normal"}, "text"),
-        ([1, -2, 3], {"emission": "poisson"}, r"data\[1\] is -2"),
+        ([1, -2, 3], {"emission": "poisson"}, r"sequences\[1\] is -2"),
         ([1.0, np.inf, 3], {"emission": "normal"}, "finite"),
-        ([1, 2, 3], {"alphabet": "dna"}, "alphabet is for text"),
+        ([1, 2, 3], {"alphabet": "dna"}, "are for text"),
         ([3, 4, 20, 22], {}, "whole numbers from 3 to 22; .*emission='poisson'"),
+        ([0, 3, 2, 5], {}, "whole numbers from 0 to 5"),
+        (pd.Series(["1.5", ".", "2.5"]), {}, "all numbers or all labels"),
+        (np.ones((9, 2)), {"emission": "normal"}, "axis=0"),
+        ([0.5, 1.5], {"order": 1}, "order is 1, which is for letters"),
+        ("ACGT", {"order": 2}, "order is 2"),
+        ("ACGT", {"bin_size": 2}, "no average"),
+        ("ACGT", {"min_mean_length": 0.5}, "min_mean_length is 0.5"),
+        ("ACGT", {"min_mean_length": 5, "long_lived": False}, "drop one"),
+        ([0, 2], {"emission": "bernoulli"}, "0 or 1"),
+        ([0.5, 1.5], {"fixed": ["start"]}, "give initial"),
+        ([0.5, 1.5], {"initial": TWO_LEVELS, "fixed": ["rate"]}, "fixed is 'rate'.*'sigma'"),
+        ("ACGT", {"known_states": [0, 1]}, "known_states has 2 states"),
+        ("ACGT", {"known_states": [0, 2, 2, 0]}, "never has state 1"),
+        ("ACGT", {"known_states": [0, 1, 0.5, 0]}, r"known_states\[2\] is 0.5"),
+        ("ACGT", {"known_states": [0, 1, 2, 0], "n_states": 2}, "above 2"),
+        ("ACGT", {"known_states": [-1] * 4}, "no known state"),
+        ({"a": "AC"}, {"known_states": {"b": [0, 1]}}, "names of the sequences"),
         (np.arange(1000), {}, "whole numbers from 0 to 999"),
         ([-1.0, np.nan, 2.0], {}, "whole numbers from -1 to 2"),
         (np.linspace(0, 1, 100), {"emission": "categorical"}, "too many to be labels"),

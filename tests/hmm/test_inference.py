@@ -240,12 +240,26 @@ class TestNothingUnderflows:
         assert hmm.posterior(sequence)[0, 0] > 0.999
 
     @pytest.mark.parametrize("states", [6, 9, 21])
-    def test_in_logarithms_with_scattered_moves_among_many_states(self, states, simd_target):
+    def test_with_scattered_moves_among_many_states(self, states, simd_target):
         rng = np.random.default_rng(states)
         moves = rng.choice([0, 0, 1e-300, 0.3, 1], (states, states)) + np.eye(states)
         emissions = Normal(rng.normal(0, 3, states), 1)
         hmm = rc.HMM(np.eye(states)[-1], moves / moves.sum(axis=1, keepdims=True), emissions)
         assert_matches_reference(hmm, rng.normal(0, 4, 520))
+
+    @pytest.mark.parametrize("states", [2, 4, 7, 11])
+    def test_along_a_left_to_right_chain(self, states, simd_target):
+        moves = 0.99 * np.eye(states) + 0.01 * np.eye(states, k=1)
+        moves[-1, -1] = 1
+        hmm = rc.HMM(np.eye(states)[0], moves, Normal(3 * (np.arange(states) % 3), 1))
+        assert_matches_reference(hmm, hmm.sample(1100, rng=1).sequence)
+
+    def test_after_a_value_that_only_an_unreachable_state_explains(self, simd_target):
+        moves = [[0.9, 0.1, 0], [0, 1, 0], [0, 0, 1]]
+        hmm = rc.HMM([1, 0, 0], moves, Normal([0, 2, 1e10], 1))
+        values = np.random.default_rng(1).normal(np.repeat([0, 2], 20))
+        expected = hmm.posterior(np.r_[np.nan, values])
+        assert_allclose(hmm.posterior(np.r_[1e10, values]), expected, atol=1e-12)
 
     def test_when_an_unreachable_state_would_fit_far_better(self, simd_target):
         hmm = rc.HMM([1, 0], np.eye(2), Categorical([[0.01, 0.99], [0.99, 0.01]], "HT"))
@@ -257,7 +271,7 @@ class TestNothingUnderflows:
         assert_matches_reference(hmm, "H" * 900 + "TTTT" + "H" * 900)
 
     def test_the_slow_path_takes_the_same_em_step(self, simd_target):
-        # A start probability of 1e-200 changes nothing visible, but forces logarithms.
+        # A start probability of 1e-200 changes nothing visible, but forces the extended range.
         hmm = random_model("normal", 3, sparse=True)
         values = [hmm.sample(n, rng=n).sequence for n in (1, 512, 700)]
         fast, slow = (

@@ -49,6 +49,14 @@ class TestInputs:
         backwards = rc.HMM(*CHAIN, Categorical(np.fliplr(TABLE), "TGCA"))
         assert backwards.log_likelihood(REGIONS) == pytest.approx(DNA.log_likelihood(REGIONS))
 
+    def test_a_models_own_labels_decide_how_words_are_read(self):
+        table = [[0.1, 0.4, 0.5], [0.6, 0.3, 0.1]]
+        expected = rc.HMM(*CHAIN, Categorical(table)).posterior([0, 1, 2])
+        for labels in (["walk", "shop", "clean"], ["AA", "AG", "N"], ["Y", "N", "?"]):
+            assert_array_equal(
+                rc.HMM(*CHAIN, Categorical(table, labels=labels)).posterior(labels), expected
+            )
+
     def test_lower_case_can_be_masked(self):
         assert DNA.log_likelihood("ACgtA", mask_lowercase=True) == DNA.log_likelihood("ACNNA")
 
@@ -68,7 +76,7 @@ class TestInputs:
             (DNA, [np.array([0]), np.array([1, -1])], "'-1' at position 1 of 'sequence_1'"),
             (DNA, [0.5, 1], "'0.5' at position 0"),
             (DNA, "", "empty"),
-            (rc.HMM(*CHAIN, Categorical(TABLE)), "ACGT", "not in the model's alphabet: 0, 1, 2, 3"),
+            (rc.HMM(*CHAIN, Categorical(TABLE)), "ACGT", "'A' at position 0, which is not in"),
             (COUNTS, [np.array([1]), np.array([1, 0.5])], r"data\['sequence_1'\]\[1\] is 0.5"),
             (LEVELS, "ACGT", "text"),
             (LEVELS, [0, np.inf], "finite"),
@@ -127,6 +135,14 @@ def test_a_fitted_model_pickles(truth):
     assert copy.log_likelihood(data) == fitted.log_likelihood(data)
 
 
+def test_the_summary_is_a_table_of_the_states():
+    frame = LEVELS.to_frame()
+    assert list(frame) == ["start", "mean length", "mu", "sigma", "to 0", "to 1"]
+    assert_allclose(frame.loc[1], [0.75, 5, 5, 2, 0.2, 0.8])
+    marked = rc.HMM(*CHAIN, Categorical([[1, 0], [0, 1]], labels=["<b>", "start"]))
+    assert "<th>&lt;b&gt;</th><th>P(start)</th>" in marked._repr_html_()
+
+
 class TestSegment:
     def test_it_is_the_result_of_segment_with_states(self, tmp_path):
         result = DNA.segment({"one": REGIONS, "none": "", "two": "GGGG"})
@@ -145,6 +161,12 @@ class TestSegment:
     def test_a_long_gap_is_not_a_region(self, sequence):
         assert 0 in DNA.viterbi(sequence)
         assert DNA.segment(sequence).segments[["start", "end", "state"]].tolist() == [(0, 107, 1)]
+
+    def test_a_record_of_nothing_but_n_is_one_segment(self):
+        with pytest.raises(ValueError, match="only missing"):
+            DNA.segment("NNNN")
+        record = rc.observations.read("N" * 99, alphabet="ACGT", allow_all_missing=True)
+        assert DNA.segment(record).segments[["start", "end", "n"]].tolist() == [(0, 99, 0)]
 
     def test_a_track_keeps_its_coordinates(self):
         starts = np.arange(1000, 1600, 100)

@@ -1,8 +1,8 @@
 """Expectation-maximisation from one starting point.
 
-Where states overlap, EM creeps along a ridge for hundreds of iterations. A climb can therefore
-leap: from two steps in a row it extrapolates along the curve that they lie on (SQUAREM; Varadhan
-and Roland 2008), and it keeps the leap only if the likelihood has risen.
+Where states overlap, EM creeps along a ridge for hundreds of iterations. It can therefore be
+accelerated: from two steps in a row it extrapolates along the curve that they lie on (SQUAREM;
+Varadhan and Roland 2008), and it keeps the result only if the likelihood has risen.
 """
 
 import math
@@ -14,41 +14,29 @@ import numpy as np
 
 from randcore import jobs
 from randcore.hmm import _parameters
+from randcore.hmm._emissions.base import Constraints, Emissions, Path
 from randcore.hmm._model import HMM, require_possible
 from randcore.hmm._parameters import Floats
-from randcore.segmentation import Observations
+from randcore.observations import Observations
 
-# A fit is long-lived if it changes state at most once in this many positions,
-LONG_STAY = 30
-# and if states with shorter stays than this hold at most this share of the positions.
-_FLIPPING_STAY, _FLIPPING_SHARE = 5, 0.1
-_REACH_GROWTH = 3
-# A climb is on a plateau when a step adds less than this share of its lead over a baseline.
-_PLATEAU = 2e-5
+_STEP_GROWTH = 3
 
 
-class Climb(NamedTuple):
+class Run(NamedTuple):
     """Where EM has got to. `history` ends with the log-likelihood of `model`."""
 
     model: HMM
     history: tuple[float, ...] = ()
     converged: bool = False
-    long_lived: bool = False
-    plateau: bool = False
 
     @property
-    def height(self) -> float:
+    def log_likelihood(self) -> float:
         """The log-likelihood reached."""
         return self.history[-1]
 
-    @property
-    def flips(self) -> bool:
-        """Whether its states follow neighbouring letters, and not regions."""
-        return not self.long_lived and bool(self.model.mean_lengths.min() < _FLIPPING_STAY)
-
     def bic(self, observed: int) -> float:
         """Return the Bayesian information criterion, for that many observations."""
-        return self.model.n_params * math.log(observed) - 2 * self.height
+        return self.model.n_params * math.log(observed) - 2 * self.log_likelihood
 
 
 class Step(NamedTuple):
@@ -56,71 +44,73 @@ class Step(NamedTuple):
 
     model: HMM
     log_likelihood: float
-    long_lived: bool
     better: HMM
 
 
 @dataclass(frozen=True)
 class BaumWelch:
-    """The data and the settings that all climbs share.
-
-    Given a `baseline` log-likelihood, a climb also counts as converged on a plateau above it.
-    """
+    """The data and the settings that all runs share."""
 
     data: Observations
+    known: Path
     tolerance: float
-    min_sigma: float
-    leaps: bool = False
-    baseline: float = math.inf
+    constraints: Constraints
+    accelerated: bool
 
-    def climb(self, begun: Climb, iterations: int, *, while_long_lived: bool = False) -> Climb:
-        """Carry on until it converges, or has made `iterations` in all."""
-        if begun.converged or len(begun.history) > iterations:
-            return begun
-        history, steps = list(begun.history[:-1]), self._steps(begun.model)
+    def begin(self, model: HMM) -> Run:
+        """Return a run from `model`, with its stays lengthened to meet the constraint."""
+        fixed = tuple(sorted(self.constraints.fixed))
+        plain = _parameters.unchecked(model, {}, fixed=fixed)
+        return Run(self._constrained(plain, model.start, model.transitions, model.emissions))
+
+    def carry_on(self, run: Run, iterations: int) -> Run:
+        """Iterate until the run converges, or has made `iterations` in all."""
+        if run.converged or len(run.history) > iterations:
+            return run
+        history, steps = list(run.history[:-1]), self._steps(run.model)
         while True:
             step, plain = next(steps)
-            enough = max(self.tolerance, _PLATEAU * (step.log_likelihood - self.baseline))
-            converged = plain and step.log_likelihood - history[-1] < enough
+            converged = plain and step.log_likelihood - history[-1] < self.tolerance
             history.append(step.log_likelihood)
-            drifted = while_long_lived and not step.long_lived
-            if converged or drifted or len(history) > iterations:
-                return Climb(step.model, tuple(history), converged, step.long_lived)
+            if converged or len(history) > iterations:
+                return Run(step.model, tuple(history), converged)
             jobs.checkpoint(1)
 
     def _steps(self, model: HMM) -> Iterator[tuple[Step, bool]]:
         """Yield ever better models, and whether each is one plain step on from the last."""
-        reach, first = 1.0, self._step(model)
+        longest, first = 1.0, self._step(model)
         yield first, False
         while True:
             second = self._step(first.better)
             yield second, True
-            if self.leaps:
-                leap, length = self._leap(first.model, second.model, second.better, reach)
-                landed = self._step(leap)
-                if landed.log_likelihood >= second.log_likelihood:
-                    reach = max(reach, length * _REACH_GROWTH)
-                    yield landed, False
-                    # A plain step settles what the leap overshot.
-                    second = self._step(landed.better)
+            if self.accelerated:
+                ahead, length = self._extrapolate(first.model, second.model, second.better, longest)
+                tried = self._step(ahead)
+                if tried.log_likelihood >= second.log_likelihood:
+                    longest = max(longest, length * _STEP_GROWTH)
+                    yield tried, False
+                    # A plain step settles what the extrapolation overshot.
+                    second = self._step(tried.better)
                     yield second, True
                 else:
-                    reach = max(1, length / _REACH_GROWTH)
+                    longest = max(1, length / _STEP_GROWTH)
             first = second
 
     def _step(self, model: HMM) -> Step:
         starts, moves = np.zeros(model.start.shape), np.zeros(model.transitions.shape)
         emitted = model.emissions._blank_statistics()
-        impossible, log_likelihood = model._problem(self.data).expect(starts, moves, emitted)
+        problem = model._problem(self.data, self.known)
+        impossible, log_likelihood = problem.expect(starts, moves, emitted)
         require_possible(self.data, impossible)
-        better = HMM(
+        better = self._constrained(
+            model,
             _parameters.frequencies(starts, model.start),
             _parameters.frequencies(moves, model.transitions),
-            model.emissions._refit(emitted, self.min_sigma),
+            model.emissions._refit(emitted, self.constraints),
         )
-        return Step(model, log_likelihood, _is_long_lived(moves), better)
+        return Step(model, log_likelihood, better)
 
-    def _leap(self, origin: HMM, once: HMM, twice: HMM, reach: float) -> tuple[HMM, float]:
+    def _extrapolate(self, origin: HMM, once: HMM, twice: HMM, longest: float) -> tuple[HMM, float]:
         """Return the model `length` double steps along the curve, and that length.
 
         With few sequences `start` swings widely and hardly matters, so it takes no part.
@@ -128,22 +118,27 @@ class BaumWelch:
         speeds = _offsets(origin, once)
         bends = [far - 2 * near for far, near in zip(_offsets(origin, twice), speeds, strict=True)]
         speed, bend = (np.hypot.reduce(np.concatenate(parts, None)) for parts in (speeds, bends))
-        length = max(1.0, float(speed / bend)) if speed < reach * bend else reach
+        length = max(1.0, float(speed / bend)) if speed < longest * bend else longest
         chain, emitted = (
             2 * length * near + length**2 * curve for near, curve in zip(speeds, bends, strict=True)
         )
         transitions = _parameters.distributions_moved(origin.transitions, chain)
-        emissions = origin.emissions._moved(emitted, self.min_sigma)
-        return HMM(twice.start, transitions, emissions), length
+        emissions = origin.emissions._moved(emitted, self.constraints)
+        return self._constrained(origin, twice.start, transitions, emissions), length
 
-
-def _is_long_lived(moves: Floats) -> bool:
-    """Judge each state too, or one long state could hide two that flip between each other."""
-    visits = moves.sum(axis=1)
-    exits = visits - moves.diagonal()
-    flipping = visits[exits * _FLIPPING_STAY > visits].sum()
-    total = visits.sum()
-    return bool(exits.sum() * LONG_STAY <= total and flipping <= _FLIPPING_SHARE * total)
+    def _constrained(
+        self, model: HMM, start: Floats, transitions: Floats, emissions: Emissions
+    ) -> HMM:
+        """Return `model` with new parameters, apart from those that are fixed."""
+        _, min_mean_length, fixed = self.constraints
+        if held := fixed.intersection(emissions.parameters):
+            emissions = emissions._with(**{name: getattr(model.emissions, name) for name in held})
+        chain = {
+            "start": start,
+            "transitions": _parameters.with_stays(transitions, min_mean_length),
+        }
+        free = {name: array for name, array in chain.items() if name not in fixed}
+        return _parameters.unchecked(model, free, emissions=emissions)
 
 
 def _offsets(origin: HMM, other: HMM) -> list[Floats]:

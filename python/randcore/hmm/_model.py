@@ -6,22 +6,26 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from randcore import _checks, _core, _display
-from randcore.hmm import _inputs, _parameters, _regions
-from randcore.hmm._emissions import Emissions
+from randcore import _checks, _core
+from randcore._stored import Stored, public
+from randcore._table import Displayed, Parts
+from randcore.hmm import _parameters, _plot, _regions, _summary
+from randcore.hmm._emissions.base import Emissions, Path
 from randcore.hmm._parameters import Floats
+from randcore.hmm._segments import Segmentation
+from randcore.observations import Observations
 from randcore.random import RngLike, as_generator, engine_of
-from randcore.segmentation import Observations, Segmentation
 
 if TYPE_CHECKING:
+    import pandas
     from matplotlib.axes import Axes
 
 States = NDArray[np.int8 | np.int16]
 
-_ROWS_SHOWN = 20
-_COLUMNS_SHOWN = 8
+NOT_KNOWN: Path = np.empty(0, np.int16)
 
 
+@public
 class Sample(NamedTuple):
     """Simulated observations, and the states that emitted them."""
 
@@ -30,13 +34,14 @@ class Sample(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
-class HMM:
+class HMM(Displayed, Stored):
     """A chain of hidden states, each of which emits one observation.
 
     Its methods take as `data` whatever `rc.segment` takes: text, records, numbers, labels or a
     track, as one sequence or as a list or dict of them. Each sequence begins afresh from `start`.
     N, gaps and NaN are missing, as are lower-case letters with ``mask_lowercase=True``: the chain
-    moves on through them, with no evidence.
+    moves on through them, with no evidence. `bin_size` and `axis` are as in `fit_hmm`; by default
+    they are the bin size of the fit, and 0 for a model of several columns.
 
     Parameters
     ----------
@@ -44,24 +49,29 @@ class HMM:
         The probability of each first state.
     transitions : array of shape (states, states)
         ``transitions[i, j]`` is the probability that state j follows state i.
-    emissions : Categorical, Normal or Poisson
-        From `rc.hmm`.
+    emissions
+        From `rc.hmm`: `Categorical`, `Normal`, `StudentT`, `Poisson`, `NegativeBinomial` or
+        `Bernoulli`.
 
     Attributes
     ----------
     history : ndarray or None
         For a model from `fit_hmm`, the log-likelihood at the start and after each iteration. The
-        last value is this model's. This and the next four are None for any other model.
+        last value is this model's. This and the next three are None for any other model.
     converged : bool or None
         Whether the fit reached a maximum of the likelihood.
-    plateau : bool or None
-        Whether it stopped short of one on purpose, to keep long regions. More iterations would
-        turn these into states that last a few letters; see `long_lived` in `fit_hmm`.
     bic : float or None
         ``n_params * ln(observations) - 2 * history[-1]``. Lower is better.
     bic_by_states : dict or None
-        The BIC of each number of states that was tried. It is infinite where `long_lived` ruled
-        a fit out, because its states flip and another fit has long regions.
+        The BIC of each number of states that was tried.
+    min_mean_length : float
+        The least mean length of a stay that the fit allowed. A value of 1 is no constraint.
+    fixed : tuple of str
+        The parameters that the fit held.
+    bin_size : int or None
+        The width of the bins that the model was fitted to.
+    plateau : bool or None
+        True only for a stored fit from release 0.1 that stopped short of a maximum on purpose.
 
     Examples
     --------
@@ -83,9 +93,12 @@ class HMM:
     plateau: bool | None = None
     bic: float | None = None
     bic_by_states: dict[int, float] | None = None
+    min_mean_length: float = 1
+    fixed: tuple[str, ...] = ()
+    bin_size: int | None = None
 
     def __init__(self, start: ArrayLike, transitions: ArrayLike, emissions: Emissions) -> None:
-        first = _parameters.distributions("start", start, 1)
+        first = _parameters.distributions("start", start, (1,))
         states, matrix = len(first), _checks.floats("transitions", transitions)
         if matrix.shape != (states, states):
             raise ValueError(
@@ -95,11 +108,11 @@ class HMM:
         if not isinstance(emissions, Emissions):
             raise TypeError(
                 f"emissions is of type {type(emissions).__name__}, but must be an "
-                "rc.hmm.Categorical, rc.hmm.Normal or rc.hmm.Poisson"
+                "rc.hmm.Categorical, rc.hmm.Normal or another kind from rc.hmm"
             )
         if len(emissions) != states:
             raise ValueError(f"emissions has {len(emissions)} states, but start has {states}")
-        matrix = _parameters.distributions("transitions", matrix, 2)
+        matrix = _parameters.distributions("transitions", matrix, (2,))
         vars(self).update(start=first, transitions=matrix, emissions=emissions)
 
     @property
@@ -110,8 +123,10 @@ class HMM:
     @property
     def n_params(self) -> int:
         """The number of free parameters. A probability of exactly zero counts as fixed."""
-        chain = _parameters.free_count(self.start) + _parameters.free_count(self.transitions)
-        return chain + self.emissions._count_parameters()
+        counts = {name: self.emissions._count_free(name) for name in self.emissions.parameters}
+        counts["start"] = _parameters.free_count(self.start)
+        counts["transitions"] = _parameters.free_count(self.transitions)
+        return sum(count for name, count in counts.items() if name not in self.fixed)
 
     @property
     def mean_lengths(self) -> Floats:
@@ -120,33 +135,69 @@ class HMM:
         with np.errstate(divide="ignore", over="ignore"):
             return np.asarray(1 / leaving)
 
-    def log_likelihood(self, data: Any, *, mask_lowercase: bool = False) -> float:
+    def log_likelihood(
+        self,
+        data: Any,
+        *,
+        mask_lowercase: bool = False,
+        bin_size: int | None = None,
+        axis: int | None = None,
+    ) -> float:
         """Return ln P(data), over all its sequences; -inf if the model cannot produce it."""
-        return float(self.log_likelihoods(data, mask_lowercase=mask_lowercase).sum())
+        observations = self._read(data, mask_lowercase, bin_size, axis)
+        return float(self._problem(observations).log_likelihoods().sum())
 
-    def log_likelihoods(self, data: Any, *, mask_lowercase: bool = False) -> Floats:
+    def log_likelihoods(
+        self,
+        data: Any,
+        *,
+        mask_lowercase: bool = False,
+        bin_size: int | None = None,
+        axis: int | None = None,
+    ) -> Floats:
         """Return the log-likelihood of each sequence."""
-        return self._problem(self.emissions._read(data, mask_lowercase)).log_likelihoods()
+        return self._problem(self._read(data, mask_lowercase, bin_size, axis)).log_likelihoods()
 
-    def viterbi(self, data: Any, *, mask_lowercase: bool = False) -> Any:
+    def viterbi(
+        self,
+        data: Any,
+        *,
+        mask_lowercase: bool = False,
+        bin_size: int | None = None,
+        axis: int | None = None,
+    ) -> Any:
         """Return the most probable path of states, as int8 (int16 above 128 states).
 
         Several sequences give a list of paths, or a dict if they came as a dict or a track.
         """
-        observations = self.emissions._read(data, mask_lowercase)
-        return _inputs.split(observations, data, self._best_path(observations))
+        observations = self._read(data, mask_lowercase, bin_size, axis)
+        return observations.split(self._best_path(observations), data)
 
-    def posterior(self, data: Any, *, mask_lowercase: bool = False) -> Any:
+    def posterior(
+        self,
+        data: Any,
+        *,
+        mask_lowercase: bool = False,
+        bin_size: int | None = None,
+        axis: int | None = None,
+    ) -> Any:
         """Return P(state | data), with a row for each position and a column for each state.
 
         Several sequences give a list of these, or a dict if they came as a dict or a track.
         """
-        observations = self.emissions._read(data, mask_lowercase)
-        probabilities = np.empty((observations.values.size, self.n_states))
+        observations = self._read(data, mask_lowercase, bin_size, axis)
+        probabilities = np.empty((len(observations.values), self.n_states))
         require_possible(observations, self._problem(observations).posterior(1, probabilities))
-        return _inputs.split(observations, data, probabilities)
+        return observations.split(probabilities, data)
 
-    def segment(self, data: Any, *, mask_lowercase: bool = False) -> Segmentation:
+    def segment(
+        self,
+        data: Any,
+        *,
+        mask_lowercase: bool = False,
+        bin_size: int | None = None,
+        axis: int | None = None,
+    ) -> Segmentation:
         """Cut the data wherever the most probable path changes state.
 
         The result is that of `rc.segment`, with a `state` for each segment and this model's
@@ -158,9 +209,13 @@ class HMM:
         >>> hmm.segment([0, 2, 1, 9, 12, 0]).segments[["start", "end", "state"]].tolist()
         [(0, 3, 0), (3, 5, 1), (5, 6, 0)]
         """
-        observations = self.emissions._read(data, mask_lowercase)
+        observations = self._read(data, mask_lowercase, bin_size, axis)
+        # Observations may be one record of many, which is kept even if it is all N.
+        if not isinstance(data, Observations) and not observations.present().any():
+            raise ValueError("data has only missing values")
         path = self._best_path(observations)
-        return _regions.describe(observations, path, self.log_likelihood(observations))
+        log_likelihood = float(self._problem(observations).log_likelihoods().sum())
+        return _regions.describe(observations, path, self.emissions, log_likelihood)
 
     def sample(self, n: int, rng: RngLike = None) -> Sample:
         """Simulate `n` positions, and return the `sequence` and its `states`.
@@ -179,63 +234,48 @@ class HMM:
         *,
         sequence: str | None = None,
         mask_lowercase: bool = False,
+        bin_size: int | None = None,
+        axis: int | None = None,
     ) -> "Axes":
         """Draw each state's posterior probability along one sequence, as stacked bands.
 
         If `data` holds several, `sequence` names the one. A long one is averaged over windows.
         """
-        from randcore.hmm._plot import draw
+        observations = self._read(data, mask_lowercase, bin_size, axis)
+        index = _plot.choose(observations.names, observations.lengths, sequence)
+        origin, length = observations.offsets[index], len(observations[index])
+        window = -(-length // _plot.WINDOWS)
+        bounds = np.append(np.arange(0, length, window), length)
+        sums = np.zeros((len(bounds) - 1, self.n_states))
+        alone = Observations(("",), observations[index], np.array([0, length], np.int64))
+        impossible = self._problem(alone).posterior(window, sums)
+        require_possible(observations, None if impossible is None else origin + impossible)
+        _, starts, ends = observations.locate(origin + bounds[:-1], origin + bounds[1:])
+        edges = np.append(starts, ends[-1])
+        return _plot.draw(edges, sums / np.diff(bounds)[:, None], observations.names[index], ax)
 
-        return draw(self, self.emissions._read(data, mask_lowercase), ax, sequence)
+    def to_frame(self) -> "pandas.DataFrame":
+        """Return a row for each state, with its start, mean length, emissions and transitions."""
+        return _summary.table(self, None).to_frame("state")
 
-    def __repr__(self) -> str:
-        states = self.n_states
-        lines = [f"HMM with {states} state{'s' * (states > 1)} and {self.emissions.kind} emissions"]
-        lines += self._describe_fit()
-        columns = [("start", self.start.round(12)), ("mean length", self.mean_lengths)]
-        columns += list(self.emissions._columns().items())[:_COLUMNS_SHOWN]
-        if states <= _COLUMNS_SHOWN:
-            columns += [(f"to {state}", self.transitions[:, state]) for state in range(states)]
-        rows = [
-            [str(state), *(_cell(column[state]) for _, column in columns)]
-            for state in range(min(states, _ROWS_SHOWN))
-        ]
-        lines.append(_display.text_table(["state", *(name for name, _ in columns)], rows))
-        if states > _ROWS_SHOWN:
-            lines.append(f"... and {states - _ROWS_SHOWN} more")
-        return "\n".join(lines)
+    def _parts(self) -> Parts:
+        return _summary.parts(self)
 
-    def _describe_fit(self) -> list[str]:
-        if self.history is None:
-            return []
-        outcome = "converged" if self.converged else "NOT converged"
-        lines = [
-            f"log-likelihood {self.history[-1]:.3f}, BIC {self.bic:.1f}, "
-            f"{'stopped on a plateau' if self.plateau else outcome} "
-            f"after {len(self.history) - 1} iterations"
-        ]
-        if self.plateau:
-            lines.append(
-                "This is not a maximum: going on would trade these regions for states that last a "
-                "few letters, which long_lived=False allows."
-            )
-        if self.bic_by_states and len(self.bic_by_states) > 1:
-            scores = (
-                f"{count}: {bic:.1f}" if np.isfinite(bic) else f"{count}: no long regions"
-                for count, bic in self.bic_by_states.items()
-            )
-            lines.append(f"BIC by states  {', '.join(scores)}")
-        return lines
+    def _read(
+        self, data: Any, mask_lowercase: bool, bin_size: int | None, axis: int | None
+    ) -> Observations:
+        size = self.bin_size if bin_size is None else bin_size
+        return self.emissions._read(data, mask_lowercase, size, axis)
 
-    def _problem(self, data: Observations) -> _core.hmm.Problem:
+    def _problem(self, data: Observations, known: Path = NOT_KNOWN) -> _core.hmm.Problem:
         emissions = self.emissions._bind(data.values)
-        return _core.hmm.Problem(self.start, self.transitions, emissions, data.offsets)
+        return _core.hmm.Problem(self.start, self.transitions, emissions, data.offsets, known)
 
     def _state_type(self) -> type[np.int8 | np.int16]:
         return np.int8 if self.n_states <= 128 else np.int16
 
     def _best_path(self, data: Observations) -> States:
-        path = np.empty(data.values.size, self._state_type())
+        path = np.empty(len(data.values), self._state_type())
         require_possible(data, self._problem(data).viterbi(path))
         return path
 
@@ -244,12 +284,11 @@ def require_possible(data: Observations, index: int | None) -> None:
     """Raise if a kernel has returned the index of a value that no path can reach."""
     if index is not None:
         value = data.values[index]
-        shown = repr(data.labels[value]) if data.labels else f"{value:g}"
+        if data.labels:
+            shown = repr((*data.labels, None)[value])
+        else:
+            shown = ", ".join(f"{number:g}" for number in value.flat)
         raise ValueError(
-            f"the model cannot produce {shown} at {_inputs.place(data, index)}: no state that can "
+            f"the model cannot produce {shown} at {data.place(index)}: no state that can "
             "be reached there emits it; check the model's zero probabilities"
         )
-
-
-def _cell(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"

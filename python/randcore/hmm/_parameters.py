@@ -1,11 +1,14 @@
 """Checking and re-estimating the arrays that a model is made of."""
 
+from typing import Any, TypeVar
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks
 
 Floats = NDArray[np.float64]
+_Model = TypeVar("_Model")
 
 MOST_STATES = 1024
 # Fitting takes nothing below this that was not there already. A fitted model therefore calls no
@@ -21,11 +24,20 @@ def frozen(values: Floats) -> Floats:
     return copy
 
 
-def by_state(name: str, values: ArrayLike, dimensions: int = 1) -> Floats:
-    """Return finite `values`, which hold a number or a row for each state."""
+def unchecked(original: _Model, arrays: dict[str, Floats], **others: Any) -> _Model:
+    """Copy a model or its emissions with new fields, which EM has already kept within bounds."""
+    copy = object.__new__(type(original))
+    vars(copy).update(vars(original), **others)
+    for name, array in arrays.items():
+        vars(copy)[name] = frozen(array)
+    return copy
+
+
+def by_state(name: str, values: ArrayLike, dimensions: tuple[int, ...]) -> Floats:
+    """Return finite `values`, which hold a number, a row or a matrix for each state."""
     array = _checks.floats(name, values)
-    if array.ndim != dimensions or array.size == 0:
-        item = "number" if dimensions == 1 else "row"
+    if array.ndim not in dimensions or array.size == 0:
+        item = "number" if dimensions[0] == 1 else "row"
         raise ValueError(f"{name} has shape {array.shape}, but must hold one {item} for each state")
     if len(array) > MOST_STATES:
         raise ValueError(f"{name} has {len(array)} states, but at most {MOST_STATES} are allowed")
@@ -33,7 +45,7 @@ def by_state(name: str, values: ArrayLike, dimensions: int = 1) -> Floats:
     return array
 
 
-def distributions(name: str, values: ArrayLike, dimensions: int) -> Floats:
+def distributions(name: str, values: ArrayLike, dimensions: tuple[int, ...]) -> Floats:
     """Return probabilities whose rows sum to 1, after removing any rounding error."""
     array = by_state(name, values, dimensions)
     _checks.require(name, array, (array >= 0) & (array <= 1 + _SUM_TOLERANCE), "from 0 to 1")
@@ -41,7 +53,8 @@ def distributions(name: str, values: ArrayLike, dimensions: int) -> Floats:
     errors = np.abs(sums - 1)
     if errors.max() > _SUM_TOLERANCE:
         row = int(np.argmax(errors > _SUM_TOLERANCE))
-        place = name if dimensions == 1 else f"{name}[{row}]"
+        index = ", ".join(map(str, np.unravel_index(row, sums.shape)[:-1]))
+        place = f"{name}[{index}]" if index else name
         raise ValueError(
             f"{place} sums to {sums.flat[row]:.9g}, but must sum to 1; divide it by its sum"
         )
@@ -59,9 +72,35 @@ def floored(estimates: Floats, previous: Floats) -> Floats:
     return np.maximum(estimates, np.minimum(previous, LEAST_FITTED))
 
 
+def above_zero(means: Floats) -> Floats:
+    """Raise mean counts a little, so that every count is possible."""
+    return means + 0.01 * float(np.min(means[means > 0], initial=1))
+
+
 def frequencies(counts: Floats, previous: Floats) -> Floats:
     """Return the probabilities that best explain each row of expected counts."""
     return floored(ratios(counts, counts.sum(axis=-1, keepdims=True), previous), previous)
+
+
+def with_stays(transitions: Floats, min_mean_length: float) -> Floats:
+    """Lengthen each shorter stay to `min_mean_length`, and keep the odds between its exits.
+
+    Applied to the frequencies of the moves, this is the M step under that constraint.
+    """
+    if min_mean_length <= 1:
+        return transitions
+    exits = transitions.copy()
+    np.fill_diagonal(exits, 0)
+    excess = exits.sum(axis=1) * min_mean_length
+    exits = floored(exits / np.maximum(excess, 1)[:, None], exits)
+    np.fill_diagonal(exits, np.where(excess > 1, 1 - 1 / min_mean_length, transitions.diagonal()))
+    return exits
+
+
+def stationary(chains: Floats) -> Floats:
+    """Return the long-run frequencies of each of several Markov chains, from a uniform start."""
+    lazy = (chains + np.eye(chains.shape[-1])) / 2  # Staying put half the time removes any cycle.
+    return np.asarray(np.linalg.matrix_power(lazy, 2**20).mean(axis=-2))
 
 
 def root_offset(origin: Floats, other: Floats) -> Floats:

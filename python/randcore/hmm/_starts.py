@@ -7,119 +7,162 @@ makes each cluster a state that lasts a few windows. The widths run from one pos
 sizeable part of the data.
 """
 
-from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore.hmm import _inputs
-from randcore.hmm._emissions import Categorical, Emissions, Normal, Poisson
+from randcore import jobs
+from randcore.hmm._emissions.base import Emissions
+from randcore.hmm._emissions.categorical import Categorical
+from randcore.hmm._emissions.numeric import Numeric
 from randcore.hmm._model import HMM
-from randcore.hmm._parameters import Floats
+from randcore.hmm._parameters import Floats, ratios
+from randcore.observations import Observations
 from randcore.random import Generator
-from randcore.segmentation import Observations
-from randcore.segmentation import _likelihoods as likelihoods
 
 _WIDEST = 100_000
 _FEWEST_WINDOWS_A_STATE = 8
-_MOST_WINDOWS = 5000
+_MOST_WINDOWS, _MOST_VALUES = 5000, 1 << 20
 _WINDOWS_A_STAY = 4
 _LLOYD_ROUNDS = 10
+_SEEDING_POWERS = (0.1, 1, 4)
 # Narrower windows of letters have too few kinds of content to cluster.
 _NARROWEST_FOR_LETTERS = 3
 
 
-class Windows(NamedTuple):
-    """Each window's number of values, and the letter frequencies or the mean and variance."""
+class Starts(NamedTuple):
+    """The data, and what a model of it looks like. `family` is None for letters and labels."""
 
-    weights: Floats
-    summaries: Floats
+    data: Observations
+    family: type[Numeric] | None
+    order: int
+    min_sigma: Floats | float
 
-    def pooled(self, shares: Floats, letters: bool) -> Floats:
-        """Summarise groups of windows, given each group's row of weights."""
-        shares = shares / shares.sum(axis=1, keepdims=True)
-        pooled: Floats = shares @ self.summaries
-        if not letters:
-            pooled[:, 1] += (shares * (self.summaries[:, 0] - pooled[:, :1]) ** 2).sum(axis=1)
-        return pooled
+    def propose(self, n_states: int, count: int, streams: jobs.Streams) -> list[HMM]:
+        """Return `count` models, from widths that are evenly spaced in their logarithm."""
+        values = _without_gaps(self.data)
+        longest = int(self.data.lengths.max())
+        widest = min(len(values) // (_FEWEST_WINDOWS_A_STATE * n_states), longest // 3, _WIDEST)
+        exponents = np.linspace(1, 0, count) if count > 2 else np.array([0.6, 0])[:count]
+        widths = [round(max(widest, 1) ** exponent) for exponent in exponents]
+        return [
+            self._from_windows(values, width, n_states, streams[index])
+            for index, width in enumerate(widths)
+        ]
 
-
-def without_gaps(data: Observations, observed: int) -> Observations:
-    """Close up data that is mostly missing, so that windows have something in them."""
-    if 2 * observed >= data.values.size:
-        return data
-    kept = np.flatnonzero(_inputs.present(data))
-    return replace(data, values=data.values[kept], offsets=kept.searchsorted(data.offsets))
-
-
-def widths(data: Observations, observed: int, n_states: int, count: int) -> list[int]:
-    """Return `count` window widths, evenly spaced in their logarithm, widest first."""
-    longest = int(np.diff(data.offsets).max())
-    widest = min(observed // (_FEWEST_WINDOWS_A_STATE * n_states), longest // 3, _WIDEST)
-    exponents = np.linspace(1, 0, count) if count > 2 else np.array([0.6, 0])[:count]
-    return [round(max(widest, 1) ** exponent) for exponent in exponents]
-
-
-def propose(
-    data: Observations, n_states: int, width: int, min_sigma: float, generator: Generator
-) -> HMM:
-    """Return a model whose states are clusters of windows."""
-    uniform = np.full(n_states, 1 / n_states)
-    windows = _windows(data, width, generator)
-    if data.labels and width < _NARROWEST_FOR_LETTERS:
-        overall = windows.pooled(windows.weights[None], letters=True)
-        summaries = overall * generator.exponential(size=(n_states, len(data.labels)))
-        transitions = generator.dirichlet(np.ones(n_states), n_states)
-    else:
-        clusters = _cluster(_features(data, windows, width), windows.weights, n_states, generator)
-        shares = (clusters == np.arange(n_states)[:, None]) * windows.weights
-        for state in np.flatnonzero(shares.sum(axis=1) == 0):
-            shares[state, generator.integers(shares.shape[1])] = 1
-        summaries = windows.pooled(shares, letters=bool(data.labels))
+    def _from_windows(
+        self, values: NDArray[Any], width: int, n_states: int, generator: Generator
+    ) -> HMM:
+        windows = _windows(values, width, n_states, generator)
+        uniform = np.full(n_states, 1 / n_states)
         redraw = 1 / (1 + (width - 1) * _WINDOWS_A_STAY)
         transitions = (1 - redraw) * np.eye(n_states) + redraw * uniform
-    return HMM(uniform, transitions, _emissions(data, summaries, min_sigma))
+        if self.family:
+            return HMM(
+                uniform, transitions, self._numbers(self.family, windows, n_states, generator)
+            )
+        letters = len(self.data.labels)
+        if width < _NARROWEST_FOR_LETTERS:
+            overall = np.bincount(windows.ravel(), minlength=letters + 1)[:-1]
+            counts = overall * generator.exponential(size=(n_states, letters**self.order, letters))
+            transitions = generator.dirichlet(np.ones(n_states), n_states)
+        else:
+            counts = _word_counts(windows, letters, self.order)
+            weights = counts.sum(axis=1) + 1e-9
+            shares = _groups(np.sqrt(counts / weights[:, None]), weights, n_states, generator)
+            counts = (shares @ (counts / weights[:, None])).reshape(n_states, -1, letters)
+        # Every letter stays possible in every state, because EM never revives a zero.
+        table = ratios(counts, counts.sum(axis=2, keepdims=True), 0) + 0.01 / letters
+        table /= table.sum(axis=2, keepdims=True)
+        table = table if self.order else table[:, 0]
+        emissions = Categorical(table, self.data.alphabet, labels=self.data.labels)
+        return HMM(uniform, transitions, emissions)
+
+    def _numbers(
+        self, family: type[Numeric], windows: Floats, n_states: int, generator: Generator
+    ) -> Emissions:
+        weights, means, variances = _moments(windows.reshape(*windows.shape[:2], -1))
+        width = windows.shape[1]
+        features = np.sqrt(means) if family._most else _features(means, variances, width)
+        shares = _groups(features, weights, n_states, generator)
+        centres = shares @ means
+        between = [share @ (means - mean) ** 2 for share, mean in zip(shares, centres, strict=True)]
+        spreads = np.maximum(shares @ variances + between, np.square(self.min_sigma))
+        shape = (n_states, *windows.shape[2:])
+        emissions = family._from_moments(centres.reshape(shape), spreads.reshape(shape))
+        vars(emissions).update(columns=self.data.columns)
+        return emissions
 
 
-def _windows(data: Observations, width: int, generator: Generator) -> Windows:
-    """Summarise windows that hold a value: all of them, or a random choice if there are many."""
-    size = data.values.size
-    if size <= width * _MOST_WINDOWS:
-        starts = np.arange(0, size, width)
-    else:
-        starts = width * np.unique(generator.integers(size // width, size=_MOST_WINDOWS))
-    bounds = np.column_stack([starts, np.minimum(starts + width, size)]).ravel()
-    tallies = likelihoods.tally(data, bounds)[::2]
-    weights = tallies.sum(axis=1) if data.labels else tallies[:, 0]
-    tallies, weights = tallies[weights > 0], weights[weights > 0]
+def _without_gaps(data: Observations) -> NDArray[Any]:
+    """Close up numbers, or letters that are mostly missing, so that windows hold something."""
     if data.labels:
-        return Windows(weights, tallies / weights[:, None])
-    return Windows(weights, np.column_stack([tallies[:, 1], tallies[:, 2] / weights]))
+        sample = data.values[:: -(-len(data.values) // _MOST_VALUES)]
+        if 2 * np.count_nonzero(sample < len(data.labels)) >= len(sample):
+            return data.values
+    present = data.present().reshape(len(data.values), -1)
+    return data.values if present.all() else data.values[present.any(axis=1)]
 
 
-def _features(data: Observations, windows: Windows, width: int) -> Floats:
+def _windows(values: NDArray[Any], width: int, n_states: int, generator: Generator) -> NDArray[Any]:
+    """Return a row for each window: all of them, or a random choice if there are many."""
+    count = len(values) // width
+    windows = values[: count * width].reshape(count, width, *values.shape[1:])
+    most = max(
+        min(_MOST_WINDOWS, _MOST_VALUES // windows[0].size), _FEWEST_WINDOWS_A_STATE * n_states
+    )
+    return windows if count <= most else windows[np.unique(generator.integers(count, size=most))]
+
+
+def _word_counts(windows: NDArray[np.uint8], letters: int, order: int) -> Floats:
+    """Count each window's letters, or its pairs of neighbours, leaving out the missing."""
+    base = letters + 1
+    windows = windows[: max(_MOST_VALUES // base ** (order + 1), _FEWEST_WINDOWS_A_STATE)]
+    cells = np.arange(len(windows))[:, None] * base + windows
+    if order:
+        cells = cells[:, :-1] * base + windows[:, 1:]
+    counts = np.bincount(cells.ravel(), minlength=len(windows) * base ** (order + 1))
+    kept = counts.reshape(len(windows), -1, base)[:, :letters, :letters]
+    return kept.reshape(len(windows), -1).astype(float)
+
+
+def _moments(windows: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return each window's weight, and each column's mean and variance in it."""
+    missing = np.isnan(windows)
+    if missing.any():  # Only some columns of a row, which take their column's mean.
+        totals, counts = np.nansum(windows, axis=(0, 1)), (~missing).sum(axis=(0, 1))
+        windows = np.where(missing, totals / np.maximum(counts, 1), windows)
+    return np.ones(len(windows)), windows.mean(axis=1), windows.var(axis=1)
+
+
+def _features(means: Floats, variances: Floats, width: int) -> Floats:
     """Return coordinates in which the noise is about the same everywhere."""
-    if data.labels:
-        return np.sqrt(windows.summaries)
-    means, variances = windows.summaries.T
-    if data.model == "poisson":
-        return np.asarray(np.sqrt(means)[:, None])
-    typical = np.median(variances)
-    if width < 4 or typical == 0:
-        return windows.summaries[:, :1]
+    typical, centred = np.median(variances, axis=0), means - np.median(means, axis=0)
+    if width < 4 or not typical.all():
+        return ratios(centred, np.abs(centred).mean(axis=0), 0)
     spreads = np.log(variances + typical / 100) / np.sqrt(2)
-    return np.column_stack([(means - np.median(means)) / np.sqrt(typical), spreads])
+    return np.hstack([centred / np.sqrt(typical), spreads])
+
+
+def _groups(points: Floats, weights: Floats, count: int, generator: Generator) -> Floats:
+    """Return a row for each cluster, with each point's share in it. None is empty."""
+    clusters = _cluster(points, weights, count, generator)
+    shares = (clusters == np.arange(count)[:, None]) * weights
+    for state in np.flatnonzero(shares.sum(axis=1) == 0):
+        shares[state, generator.integers(len(points))] = 1
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 
 
 def _cluster(points: Floats, weights: Floats, count: int, generator: Generator) -> NDArray[np.intp]:
-    """Run weighted k-means. Seeds are spread out as in k-means++, or else drawn plainly.
+    """Run weighted k-means. Seeds are drawn by a power of their squared distance from the others.
 
-    The first way finds rare kinds of window, and the second is not distracted by outliers.
+    A power of 1 is k-means++. A higher one finds rare kinds of window, such as one short deletion,
+    and a lower one is not distracted by outliers.
     """
     points = points - np.median(points, axis=0)
     points /= np.abs(points).max() or 1
-    power = 1 if generator.random() < 0.5 else 0.1
+    power = _SEEDING_POWERS[generator.integers(len(_SEEDING_POWERS))]
     nearest, centres = np.full(len(points), np.inf), np.empty((count, points.shape[1]))
     for index in range(count):
         odds = weights * nearest**power if index and nearest.any() else weights
@@ -132,15 +175,3 @@ def _cluster(points: Floats, weights: Floats, count: int, generator: Generator) 
             sums = np.bincount(clusters, weights * coordinate, count)
             np.divide(sums, totals, out=centre, where=totals > 0)
     return np.asarray(clusters)
-
-
-def _emissions(data: Observations, summaries: Floats, min_sigma: float) -> Emissions:
-    """Keep every observation possible in every state, because EM never revives a zero."""
-    if data.labels:
-        table = summaries + 0.01 / len(data.labels)
-        table /= table.sum(axis=1, keepdims=True)
-        return Categorical(table, data.alphabet, labels=data.labels)
-    means, variances = summaries.T
-    if data.model == "poisson":
-        return Poisson(means + 0.01 * (np.min(means[means > 0], initial=1)))
-    return Normal(means, np.sqrt(np.maximum(variances, min_sigma**2)))

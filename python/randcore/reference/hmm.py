@@ -2,7 +2,7 @@
 
 A model is `start[i]`, `transitions[i][j]` and, in place of the observations, their
 log-densities: `evidence[t][i]` is ln P(observation t | state i). `categorical`, `normal` and
-`poisson` make these.
+the like make these, and `independent` joins several columns.
 
 >>> from randcore.reference import hmm
 >>> evidence = hmm.categorical("HHHHHHTHTT", "HT", [[0.5, 0.5], [0.9, 0.1]])
@@ -12,7 +12,7 @@ log-densities: `evidence[t][i]` is ln P(observation t | state i). `categorical`,
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 Row = Sequence[float]
 Table = Sequence[Row]
@@ -26,14 +26,34 @@ def categorical(sequence: str, alphabet: str, probabilities: Table) -> list[list
     ]
 
 
+def first_order(sequence: str, alphabet: str, probabilities: Sequence[Table]) -> list[list[float]]:
+    """Return the evidence of letters that depend on the one before, where there is one."""
+    uniform = [1 / len(alphabet)] * len(alphabet)
+    evidence = []
+    for t, letter in enumerate(sequence):
+        before = alphabet.find(sequence[t - 1]) if t else -1
+        rows = [uniform if before < 0 else table[before] for table in probabilities]
+        evidence += categorical(letter, alphabet, rows)
+    return evidence
+
+
 def normal(values: Row, means: Row, sigmas: Row) -> list[list[float]]:
     """Return the evidence of normal values. NaN is missing."""
 
     def log_density(x: float, mean: float, sigma: float) -> float:
         return -(((x - mean) / sigma) ** 2) / 2 - math.log(sigma * math.sqrt(math.tau))
 
-    states = list(zip(means, sigmas, strict=True))
-    return [[0.0 if math.isnan(x) else log_density(x, *state) for state in states] for x in values]
+    return _evidence(log_density, values, means, sigmas)
+
+
+def student_t(values: Row, centres: Row, scales: Row, dfs: Row) -> list[list[float]]:
+    """Return the evidence of values from Student's t distribution. NaN is missing."""
+
+    def log_density(x: float, centre: float, scale: float, df: float) -> float:
+        peak = math.lgamma((df + 1) / 2) - math.lgamma(df / 2) - math.log(df * math.pi) / 2
+        return peak - math.log(scale) - (df + 1) / 2 * math.log1p(((x - centre) / scale) ** 2 / df)
+
+    return _evidence(log_density, values, centres, scales, dfs)
 
 
 def poisson(counts: Row, rates: Row) -> list[list[float]]:
@@ -42,7 +62,28 @@ def poisson(counts: Row, rates: Row) -> list[list[float]]:
     def log_density(x: float, rate: float) -> float:
         return (x * _log(rate) if x else 0.0) - rate - math.lgamma(x + 1)
 
-    return [[0.0 if math.isnan(x) else log_density(x, rate) for rate in rates] for x in counts]
+    return _evidence(log_density, counts, rates)
+
+
+def negative_binomial(counts: Row, means: Row, dispersions: Row) -> list[list[float]]:
+    """Return the evidence of counts whose variance is mean + dispersion mean^2. NaN is missing."""
+
+    def log_density(x: float, mean: float, dispersion: float) -> float:
+        size = 1 / dispersion
+        ways = math.lgamma(x + size) - math.lgamma(size) - math.lgamma(x + 1)
+        return ways - size * math.log1p(mean / size) + (x * _log(mean / (size + mean)) if x else 0)
+
+    return _evidence(log_density, counts, means, dispersions)
+
+
+def bernoulli(marks: Row, probabilities: Row) -> list[list[float]]:
+    """Return the evidence of a mark that is 0 or 1. NaN is missing."""
+    return _evidence(lambda x, p: _log(p if x else 1 - p), marks, probabilities)
+
+
+def independent(columns: Sequence[Table]) -> list[list[float]]:
+    """Return the evidence of several columns together, given that of each."""
+    return [[sum(logs) for logs in zip(*rows, strict=True)] for rows in zip(*columns, strict=True)]
 
 
 def forward(start: Row, transitions: Table, evidence: Table) -> list[list[float]]:
@@ -98,6 +139,13 @@ def viterbi(start: Row, transitions: Table, evidence: Table) -> list[int]:
     for source in reversed(sources):
         path.append(source[path[-1]])
     return path[::-1]
+
+
+def _evidence(
+    log_density: Callable[..., float], values: Row, *parameters: Row
+) -> list[list[float]]:
+    states = list(zip(*parameters, strict=True))
+    return [[0.0 if math.isnan(x) else log_density(x, *state) for state in states] for x in values]
 
 
 def _log(x: float) -> float:

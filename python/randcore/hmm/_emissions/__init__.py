@@ -1,0 +1,1 @@
+"""What the states emit: one file for each kind, and for numbers one type in families.hpp."""
