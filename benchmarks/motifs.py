@@ -1,10 +1,11 @@
-"""Scanning the E. coli genome, against lightmotif, MOODS and memelite.
+"""Scanning the E. coli genome against lightmotif, MOODS and memelite; comparison and enrichment.
 
-Each contender starts from the genome in memory and from count matrices, and ends with every hit on
+Each scan starts from the genome in memory and from count matrices, and ends with every hit on
 both strands. memelite is handed the genome already one-hot encoded, which is its fastest way in.
 """
 
 import os
+import time
 import warnings
 from functools import partial
 from pathlib import Path
@@ -22,6 +23,10 @@ from benchmarks.harness import peak_megabytes, print_table, race
 GENOME = Path("/usr/share/doc/bowtie/examples/genomes/NC_008253.fna.gz")
 DATA = Path(os.environ.get("RANDCORE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 JASPAR = DATA / "matrices" / "jaspar2016_vertebrates_100.jaspar"
+VERTEBRATES = DATA / "matrices" / "jaspar2024_vertebrates.jaspar.gz"
+PEAKS = DATA / "peaks" / "kb_CEBPB_SydhK562CebpbIggrab"
+# SEA 5.4.1 on those 879 motifs, with 500 peaks and 500 controls, on an AMD EPYC (Zen 5).
+SEA_SECONDS = 5.2
 PSEUDOCOUNT = 0.1
 UNIFORM = [0.25] * 4
 
@@ -70,7 +75,9 @@ def against_peers(motifs, genome):
                 "MOODS": partial(with_moods, chosen, genome, p_value),
                 "memelite": partial(with_memelite, chosen, one_hot, p_value),
             }
-            ours, *peers = (1000 * seconds for seconds in race(contenders).values())
+            ours, *peers = (
+                1000 * seconds for seconds in race(contenders, clock=time.process_time).values()
+            )
             yield label, f"{p_value:.0e}", contenders["randcore"](), ours, *peers, min(peers) / ours
 
 
@@ -97,10 +104,37 @@ def memory():
         yield f"{4.939 * copies:.3g} Mb", extra
 
 
+def naming():
+    known = rc.read_motifs(VERTEBRATES)
+    matrices = [motif.probabilities.T.copy() for motif in known]
+    peaks, controls = (rc.read_fasta(f"{PEAKS}{kind}.fa.gz") for kind in ("", ".control"))
+    compare = partial(rc.compare_motifs, known, known, workers=1)
+    calls = {
+        "memelite": partial(memelite.tomtom, matrices, matrices, n_jobs=1),
+        "default": compare,
+        "every pair": partial(compare, max_q_value=1),
+        "enrichment": partial(rc.motif_enrichment, known, peaks, controls, workers=1),
+    }
+    theirs = calls["memelite"]()[0].copy()
+    np.fill_diagonal(theirs, np.inf)
+    rows = calls["every pair"]()
+    rows = rows[rows["query"] != rows["target"]][::-1]
+    best = dict(rows[["query", "target"]].tolist())
+    agreed = [best[m.name] == known[i].name for m, i in zip(known, theirs.argmin(1), strict=True)]
+    print(f"\nThe best match other than itself is memelite's for {np.mean(agreed):.1%} of motifs.")
+    seconds = race(calls, clock=time.process_time)
+    for job, peer, other in (
+        ("default", "memelite", seconds["memelite"]),
+        ("every pair", "memelite", seconds["memelite"]),
+        ("enrichment", "SEA, on record", SEA_SECONDS),
+    ):
+        yield job, 1000 * seconds[job], peer, 1000 * other, other / seconds[job]
+
+
 def main():
-    for path in (GENOME, JASPAR):
+    for path in (GENOME, JASPAR, VERTEBRATES):
         if not path.exists():
-            print(f"\nThe motif benchmark needs {path}: see docs/motifs.md")
+            print(f"\nThe motif benchmark needs {path}: see docs/speed/motifs.md")
             return
     warnings.filterwarnings("ignore", ".* is out of reach")
     numba.set_num_threads(1)
@@ -117,4 +151,9 @@ def main():
     )
     print_table(
         "Peak memory of a scan for 100 motifs", ["letters", "MB beyond the input"], memory()
+    )
+    print_table(
+        "JASPAR against itself, and in 500 peaks against 500 controls, in CPU milliseconds",
+        ["job", "randcore", "peer", "peer's time", "speed-up"],
+        naming(),
     )

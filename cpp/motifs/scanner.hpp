@@ -24,54 +24,61 @@ struct Stretch {
   std::size_t starts;
 };
 
+// Small, since a scan may keep 10^8 of them.
 struct Match {
-  std::int64_t sequence;
-  std::int64_t start;  // Within the sequence.
-  double p_value;
-  std::int32_t score;
-  std::int32_t motif;
-  std::int32_t width;
-  bool minus_strand;
+  std::uint32_t position;  // Within the stretch.
+  std::uint32_t pattern;   // Twice the motif's number, plus 1 on the minus strand.
+  std::uint32_t penalty;
+
+  [[nodiscard]] std::size_t motif() const { return pattern / 2; }
 };
 
 class Scanner {
  public:
-  // Codes from background.size() up are missing letters, and no match includes one. Both strands
-  // need the letters ACGT and a background that is the same on either.
-  Scanner(std::span<const double> background, bool both_strands);
+  struct Motif {
+    std::size_t width;
+    std::int64_t best_score;
+    std::vector<double> tail;  // The p-value of each penalty that matches.
+  };
 
-  // Adds a motif, given as a row of scores a column. Returns the chance that a random window
-  // matches on one strand, which is 0 if `p_value` is out of the motif's reach.
-  double add(std::span<const std::int32_t> scores, double p_value);
+  // Codes from background.size() up are missing letters, and no match includes one.
+  explicit Scanner(std::span<const double> background);
+
+  // Adds a motif, given as a row of scores a column. Penalties below `granted` match whatever their
+  // p-value. Both strands need the letters ACGT and a background that is the same on either.
+  // Returns the chance that a random window matches on one strand, which is 0 if none can.
+  double add(std::span<const std::int32_t> scores, double p_value, std::size_t granted,
+             bool both_strands);
+
+  [[nodiscard]] std::size_t letters() const { return background_.size(); }
+  [[nodiscard]] const std::vector<Motif>& motifs() const { return motifs_; }
 
   // The matches in order of position, then motif, then strand.
   [[nodiscard]] std::vector<Match> scan(const Stretch& stretch) const;
+
+  // Memory that is kept from tile to tile.
+  struct Workspace {
+    std::vector<std::uint8_t> planes;
+    std::vector<std::uint32_t> passed;
+    std::vector<Match> matches;
+  };
+
+  // The matches, pattern by pattern, that start in the `windows` positions from `first`,
+  // of which there are at most kTileSize. It knows no bounds between sequences.
+  std::span<Match> scan_tile(std::span<const std::uint8_t> codes, std::size_t first,
+                             std::size_t windows, Workspace& work) const;
 
  private:
   // One motif on one strand.
   struct Pattern {
     Penalties penalties;
     std::vector<Lookup> lookups;
-    std::int32_t motif;
-    bool minus_strand;
+    std::uint32_t number;
   };
-
-  // A window that matches, unless it runs from one sequence into the next.
-  struct Candidate {
-    std::uint32_t position;  // Within the tile.
-    std::uint32_t pattern;
-    std::int64_t penalty;
-  };
-
-  void check(std::uint32_t pattern, std::span<const std::uint8_t> tile,
-             std::span<const std::uint32_t> positions, std::vector<Candidate>& candidates) const;
-  void place(std::span<const Candidate> candidates, std::size_t tile_start,
-             std::span<const std::int64_t> bounds, std::vector<Match>& matches) const;
 
   std::vector<double> background_;
-  bool both_strands_;
   std::vector<Pattern> patterns_;
-  std::vector<std::vector<double>> tails_;  // By motif: the p-value of each penalty that matches.
+  std::vector<Motif> motifs_;
 };
 
 }  // namespace randcore::motifs

@@ -41,11 +41,12 @@ std::vector<double> convolve(const Penalties& penalties, std::span<const double>
 }  // namespace
 
 std::vector<double> score_tail(const Penalties& penalties, std::span<const double> background,
-                               double p_value) {
-  const double threshold = p_value * (1 + kTolerance);
-  for (std::size_t bound = kFirstBound;; bound *= 2) {
+                               double p_value, std::size_t granted) {
+  for (std::size_t bound = std::max(kFirstBound, granted);; bound *= 2) {
     std::vector<double> tail = convolve(penalties, background, bound);
     std::partial_sum(tail.begin(), tail.end(), tail.begin());
+    if (granted > 0) p_value = std::max(p_value, tail[std::min(granted, tail.size()) - 1]);
+    const double threshold = p_value * (1 + kTolerance);
     if (tail.back() > threshold || tail.size() < bound) {
       tail.erase(std::upper_bound(tail.begin(), tail.end(), threshold), tail.end());
       for (double& chance : tail) chance = std::min(chance, 1.0);

@@ -15,8 +15,8 @@ namespace randcore::motifs {
 
 // Element k is the chance of a penalty of at most k, in letters drawn independently from
 // `background`. The tail ends at the last k whose chance is at most `p_value`, and is empty if even
-// a perfect match is likelier than that.
+// a perfect match is likelier than that. Penalties below `granted` pass whatever their chance.
 std::vector<double> score_tail(const Penalties& penalties, std::span<const double> background,
-                               double p_value);
+                               double p_value, std::size_t granted);
 
 }  // namespace randcore::motifs

@@ -1,9 +1,12 @@
+import io
 import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from Bio import motifs as bio_motifs
+from Bio.motifs import jaspar
 
 import randcore as rc
 
@@ -145,3 +148,94 @@ def test_dna_sites_with_ambiguity_codes_do_not_pass_for_protein():
 def test_a_description_must_be_text():
     with pytest.raises(TypeError, match="description is None"):
         rc.Motif(np.eye(4), description=None)
+
+
+def test_a_consensus_shares_each_position_among_its_letters():
+    motif = rc.Motif.from_consensus("cKNb")
+    expected = [[0, 1, 0, 0], [0, 0, 1 / 2, 1 / 2], [1 / 4] * 4, [0, 1 / 3, 1 / 3, 1 / 3]]
+    np.testing.assert_allclose(motif.probabilities, expected)
+    assert rc.Motif.from_consensus("ACGTRYSWKMBDHVN").consensus == "ACGTRYSWKMBDHVN"
+    assert rc.Motif.from_consensus("ACGT").n_sites == 20
+    assert rc.Motif.from_consensus("RXDS", alphabet="protein").consensus == "RXDS"
+    with pytest.raises(ValueError, match="'CAC!TG' has '!'"):
+        rc.Motif.from_consensus("CAC!TG")
+
+
+@pytest.mark.parametrize(
+    "motif",
+    [
+        rc.Motif.from_consensus("UGUA"),
+        rc.Motif.from_sites(iter(["UGUA", "ugua"])),
+        rc.Motif.from_sites(["TGTA"], alphabet="rna"),
+        rc.Motif({"U": [1, 0, 1, 0], "A": [0, 0, 0, 1], "C": [0] * 4, "G": [0, 1, 0, 0]}),
+        rc.Motif(np.eye(4)[[3, 2, 3, 0]], alphabet="rna", background=dict.fromkeys("ACGU", 1)),
+    ],
+)
+def test_rna_is_spelled_with_u(motif):
+    assert (motif.alphabet, motif.letters, motif.name) == ("rna", "ACGU", "UGUA")
+    assert [patch.get_label() for patch in motif.plot().patches] == list("UGUA")
+    assert pickle.loads(pickle.dumps(motif)).reverse_complement().consensus == "UACA"
+
+
+def jaspar_record():
+    counts = dict(zip("ACGT", np.transpose(COUNTS).tolist(), strict=True))
+    return jaspar.Motif("MA1.1", "Foo", counts=counts)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        bio_motifs.create(SITES),
+        jaspar_record(),
+        pl.DataFrame(COUNTS, schema=list("ACGT"), orient="row").select("T", "G", "C", "A"),
+        pl.DataFrame(COUNTS, schema=list("ACGT"), orient="row").with_row_index("pos"),
+        pl.DataFrame(COUNTS, orient="row"),
+        pl.DataFrame({"base": list("ACGT")} | {str(i): row for i, row in enumerate(COUNTS)}),
+        pd.DataFrame(COUNTS, columns=list("ACGT")),
+        np.array(COUNTS),
+        COUNTS,
+        dict(zip("ACGT", np.transpose(COUNTS), strict=True)),
+    ],
+)
+def test_other_kinds_of_motif_serve_alone_in_a_list_and_in_a_dict(given):
+    assert rc.Motif(given).counts.tolist() == COUNTS
+    text = "GGTACGCATTGCGTAGG"
+    expected = rc.scan(rc.Motif(COUNTS), text, 0.01)["score"].tolist()
+    for motifs in (given, [given], {"box": given}):
+        assert rc.scan(motifs, text, 0.01)["score"].tolist() == expected != []
+
+
+def test_a_biopython_motif_keeps_its_names():
+    motif = rc.Motif(jaspar_record())
+    assert (motif.name, motif.description) == ("MA1.1", "Foo")
+
+
+GAPPED = ["GATC-A"] * 17 + ["GATCTA"]
+
+
+@pytest.mark.parametrize(
+    "motif",
+    [
+        rc.Motif.from_sites(GAPPED),
+        rc.Motif.from_sites([site.replace("-", "N") for site in GAPPED]),
+        rc.Motif(rc.Motif.from_sites(GAPPED).counts),
+        rc.Motif(bio_motifs.create(GAPPED, alphabet="ACGT-")),
+    ],
+)
+def test_one_letter_among_gaps_is_not_conserved(motif):
+    assert motif.consensus == "GATCNA"
+    assert motif.information_content == pytest.approx([2, 2, 2, 2, 2 / 18, 2])
+    assert motif.plot().patches[4].get_path().get_extents().y1 == pytest.approx(2 / 18, abs=0.01)
+    rc.write_motifs(motif, file := io.StringIO())
+    assert rc.read_motifs(io.StringIO(file.getvalue()))[0].consensus == "GATCNA"
+
+
+def test_the_share_of_gaps_is_exact_for_sites_and_uneven_selex_totals_are_no_gaps():
+    motif = rc.Motif.from_sites(["WK-E", "LR-F"] * 45 + ["WKLE"] * 10)
+    assert (motif.occupancy.tolist(), motif.consensus) == ([1, 1, 0.1, 1], "WKXE")
+    assert rc.Motif([[900, 0, 0, 0], [0, 80, 0, 0]]).information_content.tolist() == [2, 2]
+
+
+def test_a_notebook_shows_the_logo_and_keeps_the_name_as_text():
+    page = rc.Motif("GATA", "<b>")._repr_html_()
+    assert (page.count("<path fill="), "<b>" in page) == (4, False)

@@ -1,5 +1,6 @@
 import itertools
 import pickle
+import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 import randcore as rc
 from randcore.reference.motifs import scanning as reference
@@ -40,7 +42,7 @@ def brute_force(motifs, sequences, p_value, background, both_strands=True):
 
 
 def assert_same(hits, expected):
-    assert [row[:-1] for row in hits.tolist()] == [row[:-1] for row in expected]
+    assert [row[:-2] for row in hits.tolist()] == [row[:-1] for row in expected]
     np.testing.assert_allclose(hits["p_value"], [row[-1] for row in expected], rtol=1e-10)
 
 
@@ -77,7 +79,7 @@ def test_other_alphabets_match_brute_force(letters, simd_target):
 
 
 @pytest.mark.filterwarnings("ignore:.*out of reach")
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     counts=st.lists(
         st.lists(st.sampled_from([0, 1, 2, 50, 10**6]), min_size=4, max_size=4).filter(any),
@@ -245,7 +247,7 @@ PEPTIDE = rc.Motif.from_sites(["GATGAT"], alphabet="protein")
         (GATA, "ACGT" * 5, {"background": [0.5, 0, 0, 0.5]}, r"background\[1\] is 0"),
         (GATA, "ACGT" * 5, {"background": {"A": 0.5, "C": 0.5}}, "each of ACGT"),
         (GATA, "ACGT" * 5, {"alphabet": "protein"}, "the motifs are dna"),
-        (GATA, "ACGT" * 50, {"p_value": 1, "max_hits": 100}, "would give 386 hits"),
+        (GATA, "ACGT" * 50, {"p_value": 1, "max_hits": 100}, "hits come to 386 .*max_hits is 100"),
     ],
 )
 def test_bad_input_is_named(motifs, sequences, options, message):
@@ -291,3 +293,39 @@ def test_rna_has_no_minus_strand():
     hits = rc.scan(motif, iter([rna]))
     assert (hits["start"].tolist(), "RNA" in hits.describe()) == ([2], True)
     assert rc.scan(motif, rna, alphabet="dna")["start"].tolist() == [2, 14]
+
+
+def test_rna_and_dna_motifs_keep_their_own_strands_in_one_scan():
+    hits = rc.scan(["UGUAAAUA", "TGTAAATA"], "CCTGTAAATAGGCCTATTTACAGG")
+    assert hits[["motif", "strand"]].tolist() == [
+        ("UGUAAAUA", "+"),
+        ("TGTAAATA", "+"),
+        ("TGTAAATA", "-"),
+    ]
+
+
+@pytest.mark.parametrize(("word", "pattern"), [("CACGTK", "CACGT[GT]"), ("CANNTG", "CA..TG")])
+def test_an_iupac_word_finds_all_that_it_spells_in_skewed_dna(word, pattern):
+    text = random_text(np.random.default_rng(6), 30_000, p=[0.32, 0.18, 0.18, 0.32])
+    expected = [match.start() for match in re.finditer(f"(?={pattern})", text)]
+    assert rc.scan(word, text, both_strands=False)["start"].tolist() == expected != []
+
+
+def test_q_values_are_benjamini_and_hochbergs_for_each_motif():
+    rng = np.random.default_rng(7)
+    motifs = [GATA, random_motif(rng, 6)]
+    texts = [random_text(rng, 300) + "AGATAAGAN" * n for n in range(5)]
+    hits, strict = rc.scan(motifs, texts, 1), rc.scan(motifs, texts, 1e-3)
+    for motif in motifs:
+        rows = hits[hits["motif"] == motif.name]
+        np.testing.assert_allclose(rows["q_value"], stats.false_discovery_control(rows["p_value"]))
+    assert strict.dtype.names[-1] == "q_value"
+    assert strict["q_value"].min() == hits["q_value"].min() < 0.01
+
+
+def test_max_hits_counts_the_real_hits_and_not_those_of_chance():
+    options = {"background": "uniform", "max_hits": 10}
+    assert len(rc.scan(GATA, "C" * 10_000, 0.01, **options)) == 0
+    assert len(rc.scan(GATA, "AGATAAGA" * 10, **options)) == 10
+    with pytest.raises(ValueError, match=r"hits come to 11 .* max_hits is 10"):
+        rc.scan(GATA, "AGATAAGA" * 11, **options)

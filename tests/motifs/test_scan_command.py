@@ -1,12 +1,15 @@
 import io
 import subprocess
 import sys
+import tracemalloc
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import randcore as rc
 from randcore.cli import main
+from randcore.motifs import _stream
 
 FASTA = ">chr2:100-120\nCCAGATAAGACCTCTTATCT\n>chr3:0-10\nttcacgtgaa\n"
 
@@ -27,8 +30,8 @@ def test_hits_go_to_standard_output_and_the_summary_to_standard_error(capsys):
     assert scan() == 0
     output, messages = capsys.readouterr()
     assert output.splitlines()[:2] == [
-        "motif\tsequence\tstart\tend\tstrand\tscore\tp_value",
-        "GATA\tchr2:100-120\t2\t10\t+\t15.2\t1.52588e-05",
+        "motif\tsequence\tstart\tend\tstrand\tscore\tp_value\tq_value",
+        "GATA\tchr2:100-120\t2\t10\t+\t15.2\t1.52588e-05\t0.000244141",
     ]
     assert messages.startswith("4 hits, where chance alone would give 0.01\n")
 
@@ -94,3 +97,49 @@ def test_a_file_on_standard_input_is_not_overwritten(tmp_path):
         done = subprocess.run(command, stdin=file, capture_output=True, text=True, check=False)
     assert "it is also an input" in done.stderr
     assert fasta.read_text() == ">a\nACGT\n"
+
+
+@pytest.mark.parametrize("letters", ["ACGT", "ACGU"])
+def test_streaming_in_small_batches_gives_the_table_of_one_scan(letters, monkeypatch, capsys):
+    monkeypatch.setattr(_stream, "_LETTERS_IN_A_BATCH", 5000)
+    monkeypatch.setattr(_stream, "_BYTES_IN_MEMORY", 1000)
+    rng = np.random.default_rng(1)
+    names = ["a", "b", "a", "", "a#2", "c", "b", "d", "e"]
+    lengths = [0, 4000, 3000, 9000, 5, 0, 4999, 2000, 0]
+    texts = ["".join(rng.choice(list(letters), n, p=rng.dirichlet([20] * 4))) for n in lengths]
+    Path("many.fa").write_text("".join(map(">{}\n{}\n".format, names, texts)))
+    assert main(["scan", "motifs.meme", "many.fa", "-p", "0.01"]) == 0
+    streamed = capsys.readouterr()
+    hits = rc.scan(rc.read_motifs("motifs.meme"), rc.read_fasta("many.fa"), 0.01)
+    rc.sequences.write_tsv(hits, "-")
+    assert streamed.out == capsys.readouterr().out
+    assert streamed.err == hits.describe() + "\n"
+    assert set(hits["sequence"]) == {"b", "a#3", "sequence_3", "b#2", "d"}
+
+
+def test_memory_does_not_grow_with_the_hits(monkeypatch):
+    monkeypatch.setattr(_stream, "_LETTERS_IN_A_BATCH", 2000)
+    monkeypatch.setattr(_stream, "_BYTES_IN_MEMORY", 1000)
+    peaks = []
+    for records in (5, 5, 50):
+        Path("peaks.fa").write_text("".join(f">r{i}\n{'ACGT' * 250}\n" for i in range(records)))
+        tracemalloc.start()
+        assert scan("-p", "1", "-o", "hits.tsv", "--workers", "1") == 0
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < 1.5 * peaks[1]
+
+
+def test_too_many_hits_write_nothing(capsys):
+    assert scan("--max-hits", "3") == 1
+    output, message = capsys.readouterr()
+    assert (output, "hits come to 4" in message) == ("", True)
+
+
+def test_regions_are_scanned_and_placed_on_their_genome(capsys):
+    Path("genome.fa").write_text(">chr1\n" + "C" * 30 + "AGATAAGA" + "C" * 30 + "\n")
+    Path("peaks.bed").write_text("chr1\t20\t50\n")
+    assert main(["scan", "motifs.meme", "peaks.bed", "--genome", "genome.fa", "--format=bed"]) == 0
+    assert capsys.readouterr().out.startswith("chr1\t30\t38\tGATA\t")
+    assert main(["scan", "motifs.meme", "peaks.bed"]) == 1
+    assert "--genome" in capsys.readouterr().err

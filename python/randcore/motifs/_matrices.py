@@ -16,14 +16,23 @@ _BY_SIZE = {DNA.size: DNA, PROTEIN.size: PROTEIN}
 _POSITION_TITLES = ("", "pos", "position", "index")
 
 
-def as_counts(counts: Any, alphabet: str | Alphabet | None) -> tuple[NDArray[np.float64], Alphabet]:
-    """Return a (width, letters) copy of an array, a dict by letter, a DataFrame or a word."""
+def as_counts(
+    counts: Any, alphabet: str | Alphabet | None
+) -> tuple[NDArray[np.float64], Alphabet, float | None]:
+    """Return a (width, letters) copy of an array, a dict by letter, a DataFrame or a word.
+
+    With it come its alphabet and, if it has counts of gaps, the number of sites.
+    """
     if isinstance(counts, list | tuple) and counts and isinstance(counts[0], str):
         raise TypeError("counts is text, but must be a matrix; for sites, use Motif.from_sites")
     given = None if alphabet is None else motif_alphabet(alphabet)
     if isinstance(counts, str):
-        return _spelled(counts, given)
-    if (columns := _by_letter(counts)) is not None:
+        return *_spelled(counts, given), None
+    with_gaps = None
+    if (table := _by_letter(counts)) is not None:
+        columns = _without_gaps(table)
+        if len(columns) < len(table):
+            with_gaps = float(floats("counts", list(table.values())).sum(axis=0).max())
         named = _alphabet_of_keys("counts", columns)
         if given is not None and encoding_of(given) != encoding_of(named):
             raise ValueError(f"counts has the letters {named.letters}, but alphabet is '{given}'")
@@ -41,7 +50,7 @@ def as_counts(counts: Any, alphabet: str | Alphabet | None) -> tuple[NDArray[np.
             f"counts[{filled.argmin()}] is all zero, but each position needs a count; "
             "give equal counts where any letter will do"
         )
-    return in_order(matrix, named, standard(named)), result
+    return in_order(matrix, named, standard(named)), result, with_gaps
 
 
 def as_background(background: Any, alphabet: Alphabet) -> NDArray[np.float64]:
@@ -110,10 +119,13 @@ def _by_letter(counts: Any) -> dict[str, Any] | None:
         table = dict(counts)
     else:
         return None
-    if not all(isinstance(key, str) for key in table):
+    if not all(isinstance(key, str) for key in table) or "column_0" in table:  # Polars' default.
         return None
-    table = {key: row for key, row in table.items() if key.lower() not in _POSITION_TITLES}
-    # Counts of gaps, or of N beside the four bases, are no letter's.
+    return {key: row for key, row in table.items() if key.lower() not in _POSITION_TITLES}
+
+
+def _without_gaps(table: dict[str, Any]) -> dict[str, Any]:
+    """Drop the counts of gaps, and of N beside the four bases, which are no letter's."""
     for others in ("-.", "-.Nn"):
         letters = "".join(key for key in table if key not in others)
         if sorted(letters.upper()) in (list(known.letters) for known in (DNA, RNA, PROTEIN)):

@@ -82,7 +82,7 @@ class Motif(Displayed, Stored):
     log_likelihood_ratio: float | None
     p_value: float | None
     notes: tuple[str, ...]
-    _n_aligned: int | None = None  # The number of sites, where those with a gap are known too.
+    _n_aligned: float | None = None  # The number of sites, where those with a gap are known too.
 
     def __init__(
         self,
@@ -98,19 +98,22 @@ class Motif(Displayed, Stored):
         p_value: float | None = None,
         notes: Iterable[str] = (),
     ) -> None:
+        aligned = None
         if is_biopython_motif(counts):
             identifier, alias = _biopython_names(counts)
             name, description = name or identifier, description or alias
+            aligned = len(getattr(getattr(counts, "alignment", None), "sequences", ()))
             counts = counts.counts
         elif isinstance(counts, str) and n_sites is None:
             n_sites = DEFAULT_SITES
-        matrix, letters = as_counts(counts, alphabet)
+        matrix, letters, with_gaps = as_counts(counts, alphabet)
+        filled = scaled(matrix, n_sites)
         if name is not None and not isinstance(name, str):
             raise TypeError(f"name is {name!r}, but must be a str")
         if not isinstance(description, str):
             raise TypeError(f"description is {description!r}, but must be a str")
         self._fill(
-            scaled(matrix, n_sites),
+            filled,
             name,
             letters,
             description=description,
@@ -119,6 +122,7 @@ class Motif(Displayed, Stored):
             log_likelihood_ratio=log_likelihood_ratio,
             p_value=None if p_value is None else number("p_value", p_value, 0),
             notes=tuple(notes),
+            _n_aligned=(aligned or with_gaps) if filled is matrix else None,
         )
 
     def _fill(
@@ -212,10 +216,10 @@ class Motif(Displayed, Stored):
         """The share of the sites that have a letter, and no gap, at each position.
 
         A bare matrix does not say how many sites had a gap, and the totals of one from SELEX differ
-        without any. So its largest single count, which cannot be too many, stands for the sites.
+        widely without any. It is taken to have as many sites as its largest count, but at most 20.
         """
         totals: NDArray[np.float64] = self.counts.sum(axis=1)
-        return np.minimum(totals / (self._n_aligned or float(self.counts.max())), 1)
+        return np.minimum(totals / self._aligned_sites(), 1)
 
     @property
     def information_content(self) -> NDArray[np.float64]:
@@ -234,9 +238,12 @@ class Motif(Displayed, Stored):
         else:
             unknown = "X" if self.alphabet == PROTEIN.name else "."
             codes = [letters[r.index(max(r))] if 2 * max(r) > sum(r) else unknown for r in rows]
-        sites = self._n_aligned or max(map(max, rows))
+        sites = self._aligned_sites()
         pairs = zip(codes, rows, strict=True)
         return "".join([code if 2 * sum(row) >= sites else unknown for code, row in pairs])
+
+    def _aligned_sites(self) -> float:
+        return self._n_aligned or min(float(self.counts.max()), DEFAULT_SITES)
 
     def reverse_complement(self) -> "Motif":
         """Return the motif as it reads on the other strand, with each site's strand flipped."""
@@ -307,7 +314,8 @@ def filled_probabilities(motifs: list[Motif]) -> NDArray[np.float64]:
     counts = np.concatenate([motif.counts for motif in motifs])
     widths = np.array([motif.width for motif in motifs])
     largest = np.maximum.reduceat(counts.max(axis=1), widths.cumsum() - widths)
-    sites = np.maximum(largest, [motif._n_aligned or 0 for motif in motifs]).repeat(widths)
+    stated = [motif._n_aligned or 0 for motif in motifs]
+    sites = np.maximum(np.minimum(largest, DEFAULT_SITES), stated).repeat(widths)
     gaps = np.maximum(sites - counts.sum(axis=1), 0)
     counts += gaps[:, None] / counts.shape[1]
     probabilities: NDArray[np.float64] = counts / counts.sum(axis=1, keepdims=True)

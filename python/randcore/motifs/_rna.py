@@ -1,8 +1,7 @@
 """Telling RNA from DNA, whose sequences are encoded alike."""
 
 from randcore.motifs._alphabets import RNA, motif_alphabet
-from randcore.sequences import EncodedSequences, SequencesLike
-from randcore.sequences._records import named_texts
+from randcore.sequences import EncodedSequences, SequencesLike, named_texts
 
 RNA_NOTE = (
     "The sequences are RNA, so only the given strand was read; name the alphabet 'dna' for both."

@@ -1,106 +1,114 @@
-"""Driving the kernel: motifs as integer log odds with thresholds, and sequences in pieces."""
+"""Driving the kernel: motifs as integer log odds with thresholds, and sequences in its alphabet."""
 
-import math
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore import _core, jobs
+from randcore import _core
+from randcore.motifs._alphabets import encoding_of, motif_alphabet
+from randcore.motifs._matrices import as_background
 from randcore.motifs._motif import Motif
-from randcore.sequences import EncodedSequences
+from randcore.sequences import DNA, PROTEIN, Alphabet, EncodedSequences, SequencesLike, encode
 
 STEPS_PER_BIT = 100
-DEFAULT_P_VALUE = 1e-4
-_SECONDS_PER_PIECE = 0.003
-_SMALLEST_PIECE = 1 << 16
+PSEUDOCOUNT = 0.1
+# A rough cost of one motif at one position, and of one hit, by which a job is cut into pieces.
+SECONDS_PER_WINDOW = 4e-11
+SECONDS_PER_HIT = 1e-7
 
 
 class Scanner:
-    """The kernel's tables for some motifs. Another process rebuilds them from the scores.
+    """The kernel's tables for some motifs. Another process rebuilds them from the counts.
+
+    With `grant_perfect`, a perfect match is a hit even if its p-value is above `p_value`. It has
+    at each position the best letter, or another that the motif has as often, as in IUPAC's N.
 
     Attributes
     ----------
-    widths, best_p_values, thresholds : ndarray
+    best_p_values : ndarray
         One value a motif.
     hit_rates : ndarray
-        The chance of a hit in a random window, on one strand: at most the threshold.
+        The chance of a hit in a random window, on one strand.
     """
 
     def __init__(
         self,
-        scores: NDArray[np.int32],
-        widths: NDArray[np.int64],
+        matrices: Sequence[NDArray[np.float64]],
+        both_strands: Sequence[bool],
         background: NDArray[np.float64],
-        p_value: float | None,
-        both_strands: bool,
+        pseudocount: float,
+        p_value: float,
+        grant_perfect: bool,
     ) -> None:
-        self._arguments = scores, widths, background, p_value, both_strands
-        self.widths = widths
-        starts = widths.cumsum() - widths
-        is_best = scores == scores.max(axis=1, keepdims=True)
-        self.best_p_values = np.multiply.reduceat((is_best * background).sum(axis=1), starts)
-        if p_value is None:
-            self.thresholds = np.maximum(self.best_p_values, DEFAULT_P_VALUE)
-        else:
-            self.thresholds = np.full(len(widths), p_value)
-        self.kernel = _core.motifs.Scanner(background, both_strands)
+        self._arguments = matrices, both_strands, background, pseudocount, p_value, grant_perfect
+        counts = np.concatenate(matrices)
+        totals = counts.sum(axis=1, keepdims=True)
+        odds = (counts / background + pseudocount) / (totals + pseudocount)
+        scores = np.rint(STEPS_PER_BIT * np.log2(odds)).astype(np.int32)
+        penalties = scores.max(axis=1, keepdims=True) - scores
+        bounds = np.cumsum([0, *map(len, matrices)])
+        self.best_p_values = np.multiply.reduceat((penalties == 0) @ background, bounds[:-1])
+        granted = [0] * len(matrices)
+        if grant_perfect:
+            as_often = counts == np.where(penalties == 0, counts, 0).max(axis=1, keepdims=True)
+            granted = (
+                np.add.reduceat((penalties * as_often).max(axis=1), bounds[:-1]) + 1
+            ).tolist()
+        self.kernel = _core.motifs.Scanner(background)
+        settings = zip(
+            bounds[:-1].tolist(), bounds[1:].tolist(), granted, both_strands, strict=True
+        )
         self.hit_rates = np.array(
-            [
-                self.kernel.add(scores[start : start + width], threshold)
-                for start, width, threshold in zip(starts, widths, self.thresholds, strict=True)
-            ]
+            [self.kernel.add(scores[a:b], p_value, grant, both) for a, b, grant, both in settings]
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Scanner, self._arguments
 
 
-def log_odds(
-    motifs: list[Motif], background: NDArray[np.float64], pseudocount: float
-) -> NDArray[np.int32]:
-    """Return the motifs' scores in hundredths of a bit, one motif's rows after another's."""
-    counts = np.concatenate([motif.counts for motif in motifs])
-    odds = (counts / background + pseudocount) / (counts.sum(axis=1, keepdims=True) + pseudocount)
-    scores: NDArray[np.int32] = np.rint(STEPS_PER_BIT * np.log2(odds)).astype(np.int32)
-    return scores
+def two_stranded(motifs: list[Motif], allowed: bool, alphabet: str | None) -> list[bool]:
+    """Tell which motifs have a minus strand: those of DNA, and of RNA if `alphabet` names DNA."""
+    as_dna = alphabet is not None and motif_alphabet(alphabet).name == DNA.name
+    return [allowed and (as_dna or motif.alphabet == DNA.name) for motif in motifs]
 
 
-class _Piece(NamedTuple):
-    """Some windows' letters, and the bounds of their sequences counted from the first letter."""
-
-    codes: NDArray[np.uint8]
-    bounds: NDArray[np.int64]
-    windows: int
-    first_sequence: int
-
-
-def find_matches(
-    scanner: Scanner, encoded: EncodedSequences, seconds: float, workers: jobs.Workers
-) -> list[tuple[NDArray[np.void], NDArray[np.intp]]]:
-    """Scan in pieces, given a guess at the `seconds` in all; return what each piece found."""
-    total, offsets, overlap = encoded.codes.size, encoded.offsets, scanner.widths.max() - 1
-    size = max(_SMALLEST_PIECE, math.ceil(total / math.ceil(seconds / _SECONDS_PER_PIECE)))
-    pieces = []
-    for span in jobs.split(total, size):
-        first = int(offsets.searchsorted(span.start, side="right")) - 1
-        bounds = offsets[first : offsets.searchsorted(span.stop) + 1] - span.start
-        codes = encoded.codes[span.start : span.stop + overlap]
-        pieces.append(_Piece(codes, bounds, len(span), first))
-    return jobs.run(
-        partial(_scan_piece, scanner),
-        pieces,
-        workers=workers,
-        seconds=seconds,
-        sizes=[piece.windows for piece in pieces],
-        label="scanning",
-        unit="letters",
-    )
+def encode_for(
+    wanted: Alphabet,
+    sequences: SequencesLike,
+    named: str | Alphabet | None,
+    mask_lowercase: bool,
+    argument: str = "sequences",
+) -> EncodedSequences:
+    """Encode `sequences` in the motifs' alphabet, unless they are evidently in another."""
+    if named is not None and encoding_of(motif_alphabet(named)) != wanted:
+        raise ValueError(f"alphabet is {named!r}, but the motifs are {wanted}")
+    encoded_as = partial(encode, sequences, mask_lowercase=mask_lowercase, argument=argument)
+    if named is not None or wanted not in (DNA, PROTEIN):
+        return encoded_as(wanted)
+    # Protein fails to encode as DNA, so inference is only needed to say what went wrong.
+    if wanted == DNA:
+        with suppress(ValueError):
+            return encoded_as(DNA)
+    encoded = encoded_as()
+    if {encoded.alphabet, wanted} == {DNA, PROTEIN}:
+        remedy = "; if they are peptides, pass alphabet='protein'" if wanted == PROTEIN else ""
+        what = "sequences" if argument == "sequences" else f"{argument} sequences"
+        raise ValueError(f"the motifs are {wanted}, but the {what} are {encoded.alphabet}{remedy}")
+    return encoded if encoded.alphabet == wanted else encoded_as(wanted)
 
 
-def _scan_piece(scanner: Scanner, piece: _Piece) -> tuple[NDArray[np.void], NDArray[np.intp]]:
-    """Return the piece's matches, and their number for each motif."""
-    matches = scanner.kernel.scan(piece.codes, piece.bounds, piece.windows)
-    matches["sequence"] += piece.first_sequence
-    return matches, np.bincount(matches["motif"], minlength=len(scanner.widths))
+def background_of(
+    given: Any, letter_counts: NDArray[np.int64], alphabet: Alphabet, both_strands: bool
+) -> NDArray[np.float64]:
+    """Return the `given` frequencies, or else those of the letters, as a scan needs them."""
+    if given is not None:
+        frequencies = as_background(given, alphabet)
+        return (frequencies + frequencies[::-1]) / 2 if both_strands else frequencies
+    if alphabet == DNA:
+        letter_counts = letter_counts + letter_counts[::-1]
+    counts = np.maximum(letter_counts, 1)  # An absent letter would have infinite odds.
+    return counts / float(counts.sum())

@@ -1,5 +1,17 @@
-"""The motifs and hits of release 0.1."""
+"""The hits of release 0.1, which were a table and a report, and had no q-values."""
 
-from randcore.motifs._hits import Report, with_report
+from types import SimpleNamespace
+from typing import Any
+
+from randcore.motifs import Hits
 
 __all__ = ["Report", "with_report"]
+
+
+class Report(SimpleNamespace):
+    """The `summary`, `background` and `notes` of a scan."""
+
+
+def with_report(table: Any, report: Report | None) -> Hits:
+    """Join the two."""
+    return Hits(table, **({} if report is None else vars(report)))

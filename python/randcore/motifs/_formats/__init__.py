@@ -1,27 +1,35 @@
 """Reading and writing motif files."""
 
+import warnings
 from collections.abc import Iterable
 
 from randcore._checks import one_of
-from randcore.motifs._collections import as_motifs
-from randcore.motifs._formats import meme, tables, transfac
-from randcore.motifs._formats.lines import FormatError, Line, read_lines
+from randcore._table import counted
+from randcore.motifs._collections import MotifsLike, as_motifs
+from randcore.motifs._formats import jaspar, meme, tables, transfac
+from randcore.motifs._formats.lines import Entry, FormatError, Line, read_lines
 from randcore.motifs._motif import Motif
 from randcore.sequences import File, open_output, open_text, source_name
 
 READ_FORMATS = ("meme", "jaspar", "pfm", "transfac", "homer")
-_WRITERS = {"meme": meme.write, "jaspar": tables.write_jaspar}
+_FIRST_LOOK = 1 << 16
+_WRITERS = {"meme": meme.write, "jaspar": jaspar.write}
+_CAUSES_SHOWN = 3
 
 
 def read_motifs(path: File, format: str | None = None) -> list[Motif]:
     r"""Read every motif of a MEME, JASPAR, plain PFM, TRANSFAC or HOMER file.
+
+    That includes the collections of CIS-BP, ENCODE, HOCOMOCO, UniPROBE, RSAT and PRODORIC. A motif
+    that cannot be used is left out, and named in a warning. A truncated file is an error.
 
     Parameters
     ----------
     path : str, path or open file
         Plain or compressed; "-" is standard input.
     format : {"meme", "jaspar", "pfm", "transfac", "homer"}, optional
-        By default the content decides. "meme" is the minimal format or MEME's full text output.
+        By default the content decides. "meme" is the minimal format, or the text or XML output of
+        MEME, STREME or DREME.
 
     Returns
     -------
@@ -37,31 +45,41 @@ def read_motifs(path: File, format: str | None = None) -> list[Motif]:
     """
     if format is not None:
         format = one_of("format", format, READ_FORMATS)
-    try:
-        with open_text(path) as file:
-            lines = read_lines(file)
-        motifs = _parse(lines, format)
-    except FormatError as error:
-        raise ValueError(f"{source_name(path)}, {error}") from None
+    with open_text(path) as file:
+        text = file.read(_FIRST_LOOK)
+        try:
+            if len(text) == _FIRST_LOOK:
+                read_lines(text[: text.rfind("\n") + 1])  # Refuses a genome before it is loaded.
+                text += file.read()
+            motifs, left_out = _read(text, format)
+        except FormatError as error:
+            raise ValueError(f"{source_name(path)}, {error}") from None
     if not motifs:
         kinds = format or f"{', '.join(READ_FORMATS[:-1])} or {READ_FORMATS[-1]}"
-        cause = f"up to its end at line {lines[-1].number}" if lines else "it is empty"
+        lines = text.rstrip().count("\n") + 1
+        cause = f"up to its end at line {lines}" if text.strip() else "it is empty"
         raise ValueError(f"{source_name(path)} has no motif in {kinds} format ({cause})")
+    if left_out:
+        named = [f"{name or 'one without a name'!r} ({cause})" for name, cause in left_out]
+        named[_CAUSES_SHOWN:] = [repr(name) for name, _ in left_out[_CAUSES_SHOWN:]]
+        message = f"left out {counted(len(left_out), 'motif')} that cannot be used"
+        warnings.warn(f"{source_name(path)}: {message}: {', '.join(named)}", stacklevel=2)
     return motifs
 
 
-def write_motifs(motifs: Motif | Iterable[Motif], path: File, format: str = "meme") -> None:
+def write_motifs(motifs: MotifsLike, path: File, format: str = "meme") -> None:
     """Write motifs in MEME's minimal format or in JASPAR's.
 
     Parameters
     ----------
     motifs : Motif, or list of them
-        White space in a name becomes "_", since both formats end the name there.
+        White space in a name becomes "_", since both formats end the name there, and a repeated
+        name gets "#2", "#3".
     path : str, path or open file
         "-" is standard output. An existing file is replaced only by a complete new one.
     format : {"meme", "jaspar"}
         MEME's keeps probabilities, the number of sites, the p-value and the first motif's
-        background. JASPAR's keeps the counts.
+        background. It has no gaps, which become any letter. JASPAR's keeps the counts.
 
     Examples
     --------
@@ -77,7 +95,40 @@ def write_motifs(motifs: Motif | Iterable[Motif], path: File, format: str = "mem
         file.write("\n".join(lines) + "\n")
 
 
-def _parse(lines: list[Line], format: str | None) -> list[Motif]:
+def _read(text: str, format: str | None) -> tuple[list[Motif], list[tuple[str, FormatError]]]:
+    """Return the motifs, and the name and fault of each that is left out."""
+    if "\r" in text:  # From a file that the caller opened.
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if format in (None, "jaspar") and (motifs := jaspar.read(text)):
+        return motifs, []
+    if format in (None, "meme") and text.lstrip().startswith("<"):
+        from randcore.motifs._formats import meme_xml
+
+        entries, last = meme_xml.read(text), None
+    else:
+        lines = read_lines(text)
+        entries, last = iter(_entries(lines, format)), lines[-1] if lines else None
+    motifs, left_out = [], []
+    for entry in entries:
+        try:
+            motifs.append(entry.parse())
+        except FormatError as error:
+            if entry.last is last and _looks_cut(text, last, error):
+                raise
+            left_out.append((entry.name, error))
+    if left_out and not motifs:
+        raise left_out[0][1]
+    return motifs, left_out
+
+
+def _looks_cut(text: str, last: Line, error: FormatError) -> bool:
+    """Tell whether a fault in a file's last motif may be the mark of a cut."""
+    if last.words()[:1] == ["Pos"] and text.endswith("\n\n"):
+        return False  # CIS-BP lists the motifs that it may not publish, with no rows.
+    return error.suggests_truncation or not text.endswith("\n")
+
+
+def _entries(lines: list[Line], format: str | None) -> Iterable[Entry]:
     """Read with the one reader whose signature the file has; another's motifs would be lost."""
     signed = {
         reader: line
@@ -87,8 +138,8 @@ def _parse(lines: list[Line], format: str | None) -> list[Motif]:
     if format is None and len(signed) > 1:
         first, second, *_ = sorted(signed.values())
         raise second.error(f"is in another format than line {first.number}; give each its own file")
-    for name, reader in (("meme", meme), ("transfac", transfac)):
-        if format == name or (format is None and reader in signed):
-            motifs: list[Motif] = reader.read(lines)
-            return motifs
+    if format == "meme" or (format is None and meme in signed):
+        return meme.read(lines)
+    if format == "transfac" or (format is None and transfac in signed):
+        return transfac.read(lines)
     return tables.read(lines, format)

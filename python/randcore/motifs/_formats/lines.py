@@ -1,17 +1,19 @@
 """What the readers share: numbered lines, rows of numbers, and errors that name the line."""
 
-import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore.motifs._motif import ROUNDING, Motif
+from randcore.motifs._alphabets import motif_alphabet, standard
+from randcore.motifs._matrices import LARGEST_COUNT, in_order
+from randcore.motifs._motif import ROUNDING, Motif, scaled
+from randcore.sequences import Alphabet, distinct_names
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
-_SHORT_DECIMALS = re.compile(r"(?:[0-9]{1,15}+(?:\.[0-9]*+)?+(?: |\Z))*+")
+_SHORT_DECIMALS = re.compile(r"(?:[0-9]{1,15}+(?:\.[0-9]*+)?+(?:[ \t]++|\Z))*+")
 _DECIMAL_COMMA = re.compile(r"\d,\d")
 # A spreadsheet's error values also start with "#", and must not pass for comments.
 _COMMENT = re.compile(r"#(?!DIV/0|N/A|[A-Z]+[!?])|```")
@@ -23,6 +25,11 @@ TRUNCATED = "is the file truncated?"
 
 class FormatError(ValueError):
     """A fault at one line of a motif file."""
+
+    @property
+    def suggests_truncation(self) -> bool:
+        """Whether something is missing, and not just wrong."""
+        return str(self).endswith(TRUNCATED)
 
 
 class Line(NamedTuple):
@@ -45,18 +52,28 @@ class Line(NamedTuple):
         if "," in text and _DECIMAL_COMMA.search(text) and re.search(r"\d(\s+|\s*;\s*)\d", text):
             raise self.error("has commas within numbers; write 1234.5, with a decimal point")
 
-    def numbers(self, words: Sequence[str]) -> list[float]:
-        """Return some of this line's words as counts or probabilities."""
+    def is_plain(self) -> bool:
+        """Tell whether the line has only short decimals, as most rows of a matrix do."""
+        return _SHORT_DECIMALS.fullmatch(self.text) is not None
+
+    def row(self) -> "Row":
+        """Return the whole line as counts or probabilities."""
+        if self.is_plain():
+            return Row(self, list(map(float, self.text.split())))
+        return Row(self, self.numbers(self.words()))
+
+    def numbers(self, words: Sequence[str], *, signed: bool = False) -> list[float]:
+        """Return some of this line's words as counts or probabilities, or as `signed` scores."""
         self.refuse_decimal_commas()
-        if not _SHORT_DECIMALS.fullmatch(" ".join(words)):
+        if "" in words or not _SHORT_DECIMALS.fullmatch(" ".join(words)):
             for word in words:
-                self._check_count(word)
+                self._check(word, signed)
         return list(map(float, words))
 
-    def _check_count(self, word: str) -> None:
-        if not is_number(word) or math.isinf(float(word)):
+    def _check(self, word: str, signed: bool) -> None:
+        if not is_number(word) or abs(float(word)) > LARGEST_COUNT:
             raise self.error(f"{word[:40]!r} is not a number")
-        if float(word) < 0:
+        if float(word) < 0 and not signed:
             raise self.error(
                 f"{word} is negative, but a motif needs counts or probabilities, not log odds"
             )
@@ -69,15 +86,25 @@ class Row(NamedTuple):
     values: list[float]
 
 
-def read_lines(texts: Iterable[str]) -> list[Line]:
+class Entry(NamedTuple):
+    """One motif of a file, not yet parsed, so that a fault in it need not cost the others."""
+
+    name: str
+    last: Line
+    parse: Callable[[], Motif]
+
+
+def read_lines(text: str) -> list[Line]:
     """Return the lines that are neither blank nor comments. Stop early at a FASTA record."""
     lines: list[Line] = []
-    for number, raw in enumerate(texts, start=1):
-        line = Line(number, raw.strip(_PADDING))
-        if line.text.isalpha() and lines and lines[-1].text.startswith(">"):
-            raise line.error("has letters in place of counts; is this a FASTA file of sequences?")
-        if line.text and not _COMMENT.match(line.text):
-            lines.append(line)
+    for number, raw in enumerate(text.split("\n"), start=1):
+        bare = raw.strip(_PADDING)
+        if not bare or (bare[0] in "#`" and _COMMENT.match(bare)):
+            continue
+        lines.append(Line(number, bare))
+        if bare.isalpha() and len(lines) > 1 and lines[-2].text.startswith(">"):
+            cause = "has letters in place of counts; is this a FASTA file of sequences?"
+            raise lines[-1].error(cause)
     return lines
 
 
@@ -92,25 +119,52 @@ def by_position(rows: Sequence[Row], letters: int) -> NDArray[np.float64]:
         if len(values) != letters:
             hint = f"; {TRUNCATED}" if len(values) < letters and line is rows[-1].line else ""
             raise line.error(f"has {len(values)} numbers, but there are {letters} letters{hint}")
-        if not any(values):
-            raise line.error("every count is zero, but each position needs a letter")
     return np.array([row.values for row in rows])
 
 
-def check_probabilities(rows: Sequence[Row]) -> None:
-    """Raise unless each row sums to 1."""
-    for line, values in rows:
-        if abs(sum(values) - 1) > ROUNDING:
-            hint = f"; {TRUNCATED}" if sum(values) < 1 and line is rows[-1].line else ""
-            raise line.error(f"the probabilities sum to {sum(values):.3g}, not 1{hint}")
+def make_motif(
+    places: Sequence[Line],
+    matrix: NDArray[np.float64],
+    letters: str | Alphabet,
+    name: str,
+    *,
+    n_sites: int | None = None,
+    **fields: Any,
+) -> Motif:
+    """Return the motif of a matrix of valid numbers, whose row i stands on the line `places[i]`.
 
-
-def make_motif(line: Line, counts: NDArray[np.float64], name: str, **fields: Any) -> Motif:
-    """Return a Motif, and blame `line` for whatever it refuses."""
+    It has probabilities if `n_sites` is given, or if it has fractions and most rows sum to 1.
+    """
     try:
-        return Motif(counts, name, **fields)
+        alphabet = motif_alphabet(letters)
     except ValueError as error:
-        raise line.error(str(error)) from None
+        raise places[0].error(str(error)) from None
+    totals = matrix.sum(axis=1).tolist()
+    if 0 in totals:
+        column = f" in column {totals.index(0) + 1}" if places[0] is places[-1] else ""
+        cause = f"every count{column} is zero, but each position needs a letter"
+        raise places[totals.index(0)].error(cause)
+    if n_sites is not None or (sums_to_one(totals) and (matrix % 1).any()):
+        matrix = scaled(_as_probabilities(places, matrix, totals), n_sites)
+    counts = in_order(matrix, alphabet, standard(alphabet))
+    return Motif.__new__(Motif)._fill(counts, name, alphabet, **fields)
+
+
+def sums_to_one(totals: Sequence[float]) -> bool:
+    """Tell whether at least half of the totals are 1, as far as rounding allows."""
+    return 2 * sum(abs(total - 1) <= ROUNDING for total in totals) >= len(totals)
+
+
+def _as_probabilities(
+    places: Sequence[Line], matrix: NDArray[np.float64], totals: list[float]
+) -> NDArray[np.float64]:
+    """Refuse a row that does not sum to 1, unless it is in percent or the same for all letters."""
+    for index, total in enumerate(totals):
+        if abs(total - 1) > ROUNDING:
+            if abs(total - 100) > ROUNDING and np.ptp(matrix[index]) > 0:
+                raise places[index].error(f"the probabilities sum to {total:.3g}, not 1")
+            matrix[index] /= total
+    return matrix
 
 
 def sections(lines: Sequence[Line], opening: re.Pattern[str]) -> list[list[Line]]:
@@ -123,7 +177,8 @@ def sections(lines: Sequence[Line], opening: re.Pattern[str]) -> list[list[Line]
     return parts
 
 
-def heading(motif: Motif) -> list[str]:
-    """Return the motif's name as one word, and its description, if any, on one line."""
-    name = "_".join(motif.name.split()) or motif.consensus
-    return [name, " ".join(motif.description.split())] if motif.description.strip() else [name]
+def headings(motifs: list[Motif]) -> list[list[str]]:
+    """Return each motif's name as one word that no other has, and any description on one line."""
+    names = distinct_names(["_".join(motif.name.split()) or motif.consensus for motif in motifs])
+    descriptions = [" ".join(motif.description.split()) for motif in motifs]
+    return [[a, b] if b else [a] for a, b in zip(names, descriptions, strict=True)]

@@ -1,28 +1,38 @@
-"""MEME's minimal format, and the text output of MEME and STREME that contains it."""
+"""MEME's minimal format, and the text output of MEME, STREME and DREME that contains it."""
 
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from functools import partial
+from itertools import islice, takewhile
 
 import numpy as np
+from numpy.typing import NDArray
 
+from randcore.motifs._alphabets import standard
 from randcore.motifs._collections import common_alphabet
+from randcore.motifs._formats import meme_preamble
 from randcore.motifs._formats.lines import (
     TRUNCATED,
+    Entry,
     Line,
     Row,
     by_position,
-    check_probabilities,
-    heading,
+    headings,
     is_number,
     make_motif,
     sections,
 )
-from randcore.motifs._motif import DEFAULT_SITES, Motif
-from randcore.sequences import DNA, PROTEIN, Alphabet, as_alphabet
+from randcore.motifs._matrices import in_order
+from randcore.motifs._motif import DEFAULT_SITES, Motif, filled_probabilities
+from randcore.sequences import DNA, PROTEIN, Alphabet
 
-SIGNATURE = re.compile(r"meme\s+version|letter-probability\s+matrix", re.IGNORECASE)
+_VERSION = re.compile(r"meme\s+version", re.IGNORECASE)
+_PROBABILITIES = re.compile(r"letter-probability\s+matrix", re.IGNORECASE)
+_LOG_ODDS = re.compile(r"log-odds\s+matrix", re.IGNORECASE)
+SIGNATURE = re.compile("|".join(x.pattern for x in (_VERSION, _PROBABILITIES, _LOG_ODDS)), re.I)
+_FULL_OUTPUT = re.compile(r"command\s+line\s+summary", re.IGNORECASE)
+_LAST_SECTION = re.compile(r"stopped\s+because", re.IGNORECASE)
 # The full output also has rules like "Motif 1 Description" and tables headed "MOTIF DIAGRAM".
 _MOTIF = re.compile(r"MOTIF(\s|$)")
 _ANY_CASE_MOTIF = re.compile(_MOTIF.pattern, re.IGNORECASE)
@@ -30,125 +40,122 @@ _SETTING = re.compile(r"\b(\w+)\s*=\s*(\S*)")
 _STATISTICS = re.compile(r"\swidth\s*=")
 
 
-def read(lines: Sequence[Line]) -> list[Motif]:
-    """Return the motifs of a file in MEME's format."""
-    full = _find(lines, "command line summary") is not None
-    preamble, *records = sections(lines, _MOTIF if full else _ANY_CASE_MOTIF)
-    if (stray := _find(preamble, "letter-probability")) is not None:
-        raise preamble[stray].error("this matrix has no MOTIF line above it")
-    alphabet = _alphabet(preamble)
-    background = _background(preamble)
-    motifs = [_motif(record, alphabet, background) for record in records]
-    if full and _find(lines, "stopped because") is None:
-        raise lines[-1].error(f"MEME's report ends before its last section; {TRUNCATED}")
-    return motifs
+def read(lines: Sequence[Line]) -> Iterator[Entry]:
+    """Yield the motifs of a file in MEME's format, or of several joined, each with its alphabet."""
+    for part in filter(None, sections(lines, _VERSION)):
+        full = bool(_find(part, _FULL_OUTPUT))
+        preamble, *records = sections(part, _MOTIF if full else _ANY_CASE_MOTIF)
+        if stray := _find(preamble, _PROBABILITIES) or _find(preamble, _LOG_ODDS):
+            raise preamble[stray[0]].error("this matrix has no MOTIF line above it")
+        if full and not _find(part, _LAST_SECTION):
+            raise part[-1].error(f"MEME's report ends before its last section; {TRUNCATED}")
+        alphabet = meme_preamble.read_alphabet(preamble)
+        background = meme_preamble.read_background(preamble, alphabet)
+        for record in records:
+            words = _STATISTICS.split(record[0].text)[0].split(maxsplit=2)
+            _, name, description = [*words, "", ""][:3]
+            parse = partial(_motif, record, name, description, alphabet, background)
+            yield Entry(name, record[-1], parse)
 
 
 def write(motifs: list[Motif]) -> Iterator[str]:
     """Yield the lines of a minimal MEME file, whose one background is the first motif's."""
-    alphabet = common_alphabet(motifs)
-    if alphabet.name not in ("dna", "rna", "protein"):
-        raise ValueError(f"MEME's format takes DNA or protein, not {alphabet}; use format='jaspar'")
-    yield from ("MEME version 4", "", f"ALPHABET= {alphabet.letters}", "")
-    if alphabet == DNA:
-        yield from ("strands: + -", "")
-    background = motifs[0].background
+    alphabet, background = common_alphabet(motifs), motifs[0].background
     if background is None:
         background = np.full(alphabet.size, 1 / alphabet.size)
-    yield "Background letter frequencies"
-    yield " ".join(map("{} {:.6f}".format, alphabet.letters, background))
-    for motif in motifs:
+    yield from meme_preamble.write(alphabet, background)
+    order = sorted(
+        range(alphabet.size), key=lambda i: meme_preamble.column_order(alphabet.letters[i])
+    )
+    rows = iter(filled_probabilities(motifs)[:, order].tolist())
+    layout = " %.6f" * alphabet.size
+    for motif, heading in zip(motifs, headings(motifs), strict=True):
         settings = f"alength= {alphabet.size} w= {motif.width} nsites= {motif.n_sites}"
         if motif.p_value is not None:
             # Readers take a missing E-value for 0. A p-value for a whole search is 1 - exp(-E).
             e_value = -math.log1p(-min(motif.p_value, math.nextafter(1, 0)))
             settings += f" E= {e_value:.3g} P= {motif.p_value:.6g}"
-        yield from ("", " ".join(["MOTIF", *heading(motif)]))
-        yield f"letter-probability matrix: {settings}"
-        for row in motif.probabilities.tolist():
-            yield "".join(f" {value:.6f}" for value in row)
+        yield from ("", " ".join(["MOTIF", *heading]), f"letter-probability matrix: {settings}")
+        yield from [layout % tuple(row) for row in islice(rows, motif.width)]
 
 
-def _find(lines: Sequence[Line], opening: str) -> int | None:
-    for index, line in enumerate(lines):
-        if " ".join(line.text.lower().split()).startswith(opening):
-            return index
-    return None
-
-
-def _alphabet(preamble: Sequence[Line]) -> Alphabet | None:
-    """Return the letters of an "ALPHABET=" line. Without one, the matrices' shape decides."""
-    for line in preamble:
-        if found := re.fullmatch(r"alphabet\s*=\s*(\S+)", line.text, re.IGNORECASE):
-            try:
-                return as_alphabet(found[1])
-            except ValueError as error:
-                raise line.error(str(error)) from None
-    return None
-
-
-def _background(preamble: Sequence[Line]) -> dict[str, float] | None:
-    if (index := _find(preamble, "background letter")) is None:
-        return None
-    frequencies: dict[str, float] = {}
-    for line in preamble[index + 1 :]:
-        words = line.words()
-        if len(words) > 1 and len(words[0]) == 1 and is_number(words[1]):
-            frequencies |= zip(words[::2], line.numbers(words[1::2]), strict=False)
-        elif frequencies:
-            break
-    # A rare letter may have been rounded to 0, which leaves its frequency unknown.
-    return frequencies if frequencies and all(frequencies.values()) else None
+def _find(lines: Sequence[Line], opening: re.Pattern[str]) -> list[int]:
+    return [index for index, line in enumerate(lines) if opening.match(line.text)]
 
 
 def _motif(
-    record: Sequence[Line], alphabet: Alphabet | None, background: dict[str, float] | None
+    record: Sequence[Line],
+    name: str,
+    description: str,
+    alphabet: Alphabet | None,
+    background: NDArray[np.float64] | None,
 ) -> Motif:
-    title = record[0]
-    _, name, description = [*_STATISTICS.split(title.text)[0].split(maxsplit=2), "", ""][:3]
-    if (index := _find(record, "letter-probability")) is None:
-        raise title.error(f"motif {name!r} has no letter-probability matrix; {TRUNCATED}")
-    opening, rest = record[index], record[index + 1 :]
-    if (second := _find(rest, "letter-probability")) is not None:
-        raise rest[second].error("this matrix has no MOTIF line above it")
-    body = takewhile(_is_row, rest)
-    rows = [Row(line, line.numbers(line.words())) for line in body]
-    width = _setting(opening, "w")
+    scores = not (openings := _find(record, _PROBABILITIES))
+    if scores and not (openings := _find(record, _LOG_ODDS)):
+        raise record[0].error(f"motif {name!r} has no letter-probability matrix; {TRUNCATED}")
+    if len(openings) > 1:
+        raise record[openings[1]].error("this matrix has no MOTIF line above it")
+    opening, rest = record[openings[0]], record[openings[0] + 1 :]
+    body = list(takewhile(_is_row, rest))
+    rows = [Row(x, x.numbers(x.words(), signed=True)) if scores else x.row() for x in body]
+    settings = _settings(opening, "w", "nsites", "p")
+    width = settings.get("w")
     if not rows or width not in (None, len(rows)):
         promised = "" if width is None else f", but line {opening.number} says w= {width:g}"
         short = len(rows) < (width or 1)
         if short and len(rest) > len(rows):
             raise rest[len(rows)].error(f"expected row {len(rows) + 1} of motif {name!r}")
         hint = f"; {TRUNCATED}" if short else ""
-        raise record[index + len(rows)].error(
-            f"motif {name!r} has {len(rows)} rows{promised}{hint}"
-        )
-    probabilities = by_position(rows, alphabet.size if alphabet else len(rows[0].values))
-    check_probabilities(rows)
+        raise [opening, *body][-1].error(f"motif {name!r} has {len(rows)} rows{promised}{hint}")
+    alphabet = alphabet or (PROTEIN if len(rows[0].values) == PROTEIN.size else DNA)
+    matrix = by_position(rows, alphabet.size)
+    if scores:
+        matrix = _from_log_odds(body, matrix, alphabet, background)
     return make_motif(
-        title,
-        probabilities,
+        body,
+        matrix,
+        alphabet,
         name,
         description=description,
-        alphabet=alphabet or (PROTEIN if probabilities.shape[1] == PROTEIN.size else None),
-        n_sites=round(_setting(opening, "nsites") or 0) or DEFAULT_SITES,
+        n_sites=round(settings.get("nsites", 0)) or DEFAULT_SITES,
         background=background,
-        log_likelihood_ratio=_setting(title, "llr"),
-        p_value=_setting(opening, "p"),
+        log_likelihood_ratio=_settings(record[0], "llr").get("llr"),
+        p_value=settings.get("p"),
     )
+
+
+def _from_log_odds(
+    body: Sequence[Line],
+    scores: NDArray[np.float64],
+    alphabet: Alphabet,
+    background: NDArray[np.float64] | None,
+) -> NDArray[np.float64]:
+    """Undo log2(probability / background), which MEME gives in hundredths and others in bits."""
+    frequencies = np.full(alphabet.size, 1 / alphabet.size)
+    if background is not None:
+        frequencies = in_order(background, standard(alphabet), alphabet)
+    for per_bit in (1, 100):
+        probabilities: NDArray[np.float64] = frequencies * np.exp2((scores / per_bit).clip(-99, 99))
+        totals = probabilities.sum(axis=1, keepdims=True)
+        if (fits := (totals > 0.5) & (totals < 2)).all():
+            return np.divide(probabilities, totals, out=probabilities)
+    raise body[fits.argmin()].error("these are not log odds against the file's background")
 
 
 def _is_row(line: Line) -> bool:
     """Tell a row of a matrix, even one whose first number is spoilt, from what follows it."""
+    if line.is_plain():
+        return True
     numeric = list(map(is_number, line.words()))
     return any(numeric[:1]) or (len(numeric) > 2 and all(numeric[1:]))
 
 
-def _setting(line: Line, key: str) -> float | None:
-    """Return the number in a "key= value" pair, if the line has one."""
+def _settings(line: Line, *keys: str) -> dict[str, float]:
+    """Return the numbers of those "key= value" pairs that the line has."""
+    settings = {}
     for name, value in _SETTING.findall(line.text):
-        if name.lower() == key:
+        if name.lower() in keys:
             if not value:
                 raise line.error(f"{name}= has no value; {TRUNCATED}")
-            return line.numbers([value])[0]
-    return None
+            settings[name.lower()] = line.numbers([value])[0]
+    return settings

@@ -1,50 +1,78 @@
-"""JASPAR, plain PFM and HOMER files: tables of numbers, each under an optional ">" header.
+"""Tables of numbers under a ">" header or a title: JASPAR, PFM, HOMER, CIS-BP, ENCODE, UniPROBE.
 
-JASPAR and PFM have a line for each letter, and HOMER a line for each position.
+A table has a line for each letter, or a line for each position.
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile
+from functools import partial
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
+from randcore.motifs._alphabets import IUPAC
 from randcore.motifs._formats.lines import (
     TRUNCATED,
+    Entry,
     Line,
     Row,
     by_position,
-    check_probabilities,
-    heading,
     is_number,
     make_motif,
     sections,
+    sums_to_one,
 )
-from randcore.motifs._motif import ROUNDING, Motif
+from randcore.motifs._formats.titles import Title, from_header, from_titles
+from randcore.motifs._motif import DEFAULT_SITES, ROUNDING, Motif
 from randcore.sequences import DNA, PROTEIN
 
 SIGNATURE = re.compile('"?>')  # A plain matrix has none.
 _LABEL = re.compile(r'"?(?:([A-Za-z])"?(?:\s*[:\[]|[\s,;|]|$)|(\S)\s*\[)')
-# A consensus, a name, and the threshold of HOMER's own scans.
-_HOMER_HEADER = re.compile(r">\s*([ACGTURYSWKMBDHVN]+)\s+(\S+)\s+-?\d*\.\d", re.IGNORECASE)
+_LOST_NUMBER = re.compile(r"[-+]?(nan?|inf)|#.*", re.IGNORECASE)
 _ALPHABETS = {DNA.size: DNA.letters, PROTEIN.size: PROTEIN.letters}
 
+# The line of each position, the counts with a row for each position, and their letters.
+_Matrix = tuple[Sequence[Line], NDArray[np.float64], str]
 
-def read(lines: Sequence[Line], format: str | None) -> list[Motif]:
-    """Return the motifs of a "jaspar", "pfm" or "homer" file, or of any of them."""
+
+def read(lines: Sequence[Line], format: str | None) -> Iterator[Entry]:
+    """Yield the motifs of a "jaspar", "pfm" or "homer" file, or of any of them."""
     preamble, *records = sections(lines, SIGNATURE)
-    untitled = list(dropwhile(lambda line: not _is_table(line), preamble))
-    motifs = [_motif(None, untitled, format)] if untitled else []
-    return motifs + [_motif(record[0], record[1:], format) for record in records]
+    yield from _without_headers(preamble, format)
+    layout = format or _layout(records)
+    for header, *body in records:
+        last = body[-1] if body else header
+        while body and body[-1] is not lines[-1] and not _is_table(body[-1]):
+            body.pop()  # A remark before the next header.
+        could_be_homer = bool(body) and body[0].is_plain() and len(body[0].words()) == DNA.size
+        title = from_header(header, format is None and could_be_homer, format == "homer")
+        is_square = could_be_homer and len(body) == DNA.size
+        yield Entry(title.name, last, partial(_motif, title, body, layout if is_square else format))
 
 
-def write_jaspar(motifs: list[Motif]) -> Iterator[str]:
-    """Yield the lines of a JASPAR file."""
-    for motif in motifs:
-        yield ">" + "\t".join(heading(motif))
-        for letter, counts in zip(motif.letters, motif.counts.T.tolist(), strict=True):
-            yield f"{letter}  [{' %6.10g' * len(counts) % tuple(counts)} ]"
+def _layout(records: Sequence[Sequence[Line]]) -> str | None:
+    """Tell which way a file's bare matrices run, if those that are not square agree."""
+    shapes = {(len(r) - 1, len(r[1].text.split())) for r in records if r[1:] and r[1].is_plain()}
+    down = {columns == DNA.size for rows, columns in shapes if (rows == 4) != (columns == 4)}
+    return ("homer" if down.pop() else "pfm") if len(down) == 1 else None
+
+
+def _without_headers(lines: Sequence[Line], format: str | None) -> Iterator[Entry]:
+    """Yield one matrix, or several that each have a title above them and say their letters."""
+    runs = [list(run) for _, run in groupby(lines, _is_table)]
+    if runs and _is_table(runs[0][0]):
+        runs.insert(0, [])
+    titles, bodies = runs[::2], runs[1::2]
+    if not bodies:
+        return
+    if titles[0] and all(_split(body[0])[0] or _column_letters(body[0]) for body in bodies):
+        for above, body in zip(titles, [*bodies, []], strict=False):
+            title = from_titles(above, alone=len(titles) == 1)
+            yield Entry(title.name, (body or above)[-1], partial(_motif, title, body, format))
+    else:
+        body = list(lines[len(titles[0]) :])
+        yield Entry("", body[-1], partial(_motif, Title(body[0]), body, format))
 
 
 def _split(line: Line) -> tuple[str, list[str]]:
@@ -69,42 +97,48 @@ def _numbers_positions(line: Line) -> bool:
 
 
 def _is_table(line: Line) -> bool:
-    """Tell the start of a matrix from a title above it."""
+    """Tell a line of a matrix, even a spoilt one, from a title or a remark."""
+    if line.is_plain():
+        return True
     words = _split(line)[1]
-    return 2 * sum(map(is_number, words)) > len(words) or bool(_column_letters(line))
+    numbers = sum(is_number(word) or bool(_LOST_NUMBER.fullmatch(word)) for word in words)
+    return 2 * numbers > len(words) - (numbers > 1) or bool(_column_letters(line))
 
 
-def _motif(header: Line | None, body: Sequence[Line], format: str | None) -> Motif:
-    first = header or body[0]
-    title = header.text.strip('"')[1:].split(maxsplit=1) if header else []
-    name, description = [*title, "", ""][:2]
-    if not body or (len(body) == 1 and _column_letters(body[0])):
-        raise first.error(f"no matrix follows; {TRUNCATED}")
-    homer = format in (None, "homer") and _HOMER_HEADER.match(first.text) and not _split(body[0])[0]
-    letters, counts = _matrix(body, "homer" if homer else format)
-    if homer or (format == "homer" and description):
-        consensus, name, description = name, description.split("\t")[0].split()[0], ""
-        if len(counts) < len(consensus):
-            raise body[-1].error(
-                f"the matrix has {len(counts)} rows, but the consensus on line {first.number} has "
-                f"{len(consensus)} letters; {TRUNCATED}"
-            )
-    return make_motif(first, counts, name, description=description, alphabet=letters)
+def _motif(title: Title, body: Sequence[Line], format: str | None) -> Motif:
+    if not body:
+        raise title.line.error(f"no matrix follows; {TRUNCATED}")
+    if len(body) == 1 and _column_letters(body[0]):
+        raise body[0].error(f"no matrix follows; {TRUNCATED}")
+    places, counts, letters = _matrix(body, "homer" if title.consensus else format)
+    if len(counts) < len(title.consensus):
+        raise body[-1].error(
+            f"the matrix has {len(counts)} rows, but the consensus on line {title.line.number} has "
+            f"{len(title.consensus)} letters; {TRUNCATED}"
+        )
+    if letters == DNA.letters and "U" in title.consensus.upper():
+        letters = "rna"
+    # Bare rows that sum to 1 are probabilities, even if the odd one among them is whole.
+    totals = counts.sum(axis=1).tolist()
+    bare = body[0].is_plain() and len(set(totals)) > 1 and sums_to_one(totals)
+    sites = DEFAULT_SITES if bare else None
+    return make_motif(
+        places, counts, letters, title.name, n_sites=sites, description=title.description
+    )
 
 
-def _matrix(body: Sequence[Line], format: str | None) -> tuple[str, NDArray[np.float64]]:
-    """Return the letters, and the counts with a row for each position."""
+def _matrix(body: Sequence[Line], format: str | None) -> _Matrix:
     if _column_letters(body[0]):
         return _under_letters(body[0], body[1:])
     if _split(body[0])[0]:
         return _labelled(body)
     if len(body) > 1 and _split(body[1])[0] and _numbers_positions(body[0]):
         return _labelled(body[1:])
-    counts = _unlabelled([Row(line, line.numbers(_split(line)[1])) for line in body], format)
-    return _ALPHABETS[counts.shape[1]], counts
+    rows = [x.row() if x.is_plain() else Row(x, x.numbers(_split(x)[1])) for x in body]
+    return _unlabelled(rows, format)
 
 
-def _under_letters(titles: Line, body: Sequence[Line]) -> tuple[str, NDArray[np.float64]]:
+def _under_letters(titles: Line, body: Sequence[Line]) -> _Matrix:
     """Read a line for each position, from the columns that are headed by a letter."""
     columns = _column_letters(titles)
     letters = "".join(columns.values())
@@ -117,9 +151,10 @@ def _under_letters(titles: Line, body: Sequence[Line]) -> tuple[str, NDArray[np.
     for line in body:
         if len(words := line.words()) != expected:
             line.refuse_decimal_commas()
-            raise line.error(f"has {len(words)} cells, but the table has {expected} columns")
+            hint = f"; {TRUNCATED}" if len(words) < expected and line is body[-1] else ""
+            raise line.error(f"has {len(words)} cells, but the table has {expected} columns{hint}")
         rows.append(Row(line, line.numbers([words[index + named_rows] for index in columns])))
-    return letters, by_position(rows, len(letters))
+    return body, by_position(rows, len(letters)), letters
 
 
 def _absent_letter(letters: str) -> str:
@@ -129,34 +164,48 @@ def _absent_letter(letters: str) -> str:
     return min(expected - present) if present < expected else ""
 
 
-def _labelled(body: Sequence[Line]) -> tuple[str, NDArray[np.float64]]:
+def _labelled(body: Sequence[Line]) -> _Matrix:
     letters, rows = "", []
     for line in body:
         letter, words = _split(line)
-        if not letter or letter.upper() in letters:
+        if not letter:
             raise line.error("expected the counts of another letter, or a '>' header")
         if line.text.count("[") > line.text.count("]"):
             raise line.error(f"the row has no closing ']'; {TRUNCATED}")
         letters += letter.upper()
         rows.append(Row(line, line.numbers(words)))
+    if _spells_consensus(letters, rows):
+        return body, by_position(rows, DNA.size), "rna" if "U" in letters else DNA.letters
+    for index, letter in enumerate(letters):
+        if letter in letters[:index]:
+            raise body[index].error("expected the counts of another letter, or a '>' header")
     if absent := _absent_letter(letters):
         raise body[-1].error(f"the matrix has no row for {absent}; {TRUNCATED}")
-    return letters, _by_letter(rows)
+    return _by_letter(rows, letters)
 
 
-def _unlabelled(rows: Sequence[Row], format: str | None) -> NDArray[np.float64]:
+def _spells_consensus(labels: str, rows: Sequence[Row]) -> bool:
+    """Tell ENCODE's layout, where each position's line opens with its IUPAC code."""
+    if len(rows[0].values) != DNA.size or "[" in rows[0].line.text or set(labels) - {*IUPAC, "U"}:
+        return False
+    if sorted(labels.replace("U", "T")) == list(DNA.letters):
+        columns = zip(*(row.values for row in rows), strict=False)
+        if _alike(list(map(sum, columns))):
+            return False
+    return sums_to_one([sum(row.values) for row in rows])
+
+
+def _unlabelled(rows: Sequence[Row], format: str | None) -> _Matrix:
     if format == "homer" or (format is None and _runs_down(rows)):
-        counts = by_position(rows, PROTEIN.size if len(rows[0].values) == PROTEIN.size else 4)
-        if abs(counts[0].sum() - 1) <= ROUNDING:
-            check_probabilities(rows)
-        return counts
+        letters = _ALPHABETS.get(len(rows[0].values), DNA.letters)
+        return [row.line for row in rows], by_position(rows, len(letters)), letters
     if len(rows) not in _ALPHABETS:
         hint = TRUNCATED if len(rows) < DNA.size else "put a '>' header above each matrix"
         raise rows[-1].line.error(f"the matrix has {len(rows)} rows, but DNA needs 4; {hint}")
-    counts = _by_letter(rows)
-    if len(rows) == PROTEIN.size and format is None and not _alike(counts.sum(axis=1).tolist()):
+    matrix = _by_letter(rows, _ALPHABETS[len(rows)])
+    if len(rows) == PROTEIN.size and format is None and not _alike(matrix[1].sum(axis=1).tolist()):
         raise rows[0].line.error("it is unclear which numbers belong to which letter; label them")
-    return counts
+    return matrix
 
 
 def _runs_down(rows: Sequence[Row]) -> bool:
@@ -186,7 +235,7 @@ def _alike(totals: Sequence[float]) -> bool:
     return max(totals) - min(totals) <= ROUNDING * max(totals)
 
 
-def _by_letter(rows: Sequence[Row]) -> NDArray[np.float64]:
+def _by_letter(rows: Sequence[Row], letters: str) -> _Matrix:
     first = rows[0]
     for line, values in rows:
         if len(values) != len(first.values):
@@ -195,9 +244,6 @@ def _by_letter(rows: Sequence[Row]) -> NDArray[np.float64]:
                 f"has {len(values)} numbers, but line {first.line.number} has "
                 f"{len(first.values)}{hint}"
             )
-    counts = np.array([row.values for row in rows]).T
-    if not (filled := counts.any(axis=1)).all():
-        raise first.line.error(
-            f"every count in column {filled.argmin() + 1} is zero, but each position needs a letter"
-        )
-    return counts
+    if not first.values:
+        raise first.line.error("the matrix has no numbers")
+    return [first.line] * len(first.values), np.array([row.values for row in rows]).T, letters

@@ -1,11 +1,16 @@
-"""TRANSFAC's format: records of tagged lines that end in "//", with a numbered line a position."""
+"""TRANSFAC's format: records of tagged lines that end in "//", with a numbered line a position.
+
+RSAT, PRODORIC, SwissRegulon and mCross write it too. STAMP's dialect has only DE, rows and XX.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import takewhile
 
 from randcore.motifs._formats.lines import (
     TRUNCATED,
+    Entry,
     Line,
     Row,
     by_position,
@@ -14,54 +19,77 @@ from randcore.motifs._formats.lines import (
     sections,
 )
 from randcore.motifs._motif import Motif
+from randcore.sequences import DNA
 
 # The matrix opens with P0, which many programs spell with the letter O.
-SIGNATURE = re.compile(r'"?P[0O]"?([\s,;|"]+[A-Z]\b){2}', re.IGNORECASE)
+_OPENING = re.compile(r'"?P[0O]"?([\s,;|"]+[A-Z]\b){2}', re.IGNORECASE)
+_DESCRIPTION = re.compile(r"DE[ \t]")
+SIGNATURE = re.compile(f"{_OPENING.pattern}|(?-i:{_DESCRIPTION.pattern})", re.IGNORECASE)
 _END = re.compile("//")
 _NAME_TAGS = ("AC", "ID", "NA")
 
 
-def read(lines: Sequence[Line]) -> list[Motif]:
-    """Return the motifs of a file in TRANSFAC's format."""
-    motifs = []
+def read(lines: Sequence[Line]) -> Iterator[Entry]:
+    """Yield the motifs of a file in TRANSFAC's format."""
     for record in sections(lines, _END):
-        openings = [index for index, line in enumerate(record) if SIGNATURE.match(line.text)]
-        names = _names(record)
-        if len(openings) > 1:
-            raise record[openings[1]].error("a second matrix starts before the first one's '//'")
-        if openings:
-            motifs.append(_motif(record[openings[0] :], names, lines[-1]))
-        elif names:
-            raise record[-1].error(f"{names[0]!r} ends without a matrix (P0); {TRUNCATED}")
-    return motifs
+        openings = [index for index, line in enumerate(record) if _OPENING.match(line.text)]
+        parts = [record]
+        if not openings and any(map(_is_numbered, record)):
+            others = sections(record, _DESCRIPTION)[1:]
+            parts = others if len(others) > 1 else [record]
+        for part in parts:
+            if (names := _names(part)) or openings:
+                name = names[0] if names else ""
+                yield Entry(name, part[-1], partial(_motif, part, openings, names, lines[-1]))
+
+
+def _is_numbered(line: Line) -> bool:
+    return line.text.lstrip('"')[:1].isdecimal()
 
 
 def _names(record: Sequence[Line]) -> list[str]:
     """Return the accession, identifier and name, as far as they are given and differ."""
     tags = {line.text[:3].upper().rstrip(): line.text[3:].strip() for line in record}
-    return list(dict.fromkeys(tags[tag] for tag in _NAME_TAGS if tags.get(tag)))
+    names = list(dict.fromkeys(tags[tag] for tag in _NAME_TAGS if tags.get(tag)))
+    return names or tags.get("DE", "").split(maxsplit=1)
 
 
-def _motif(lines: Sequence[Line], names: Sequence[str], last_in_file: Line) -> Motif:
-    opening = lines[0]
-    letters = "".join(opening.words()[1:]).upper()
-    rows: list[Row] = []
-    positions: list[float] = []
-    for line in takewhile(lambda line: line.text.lstrip('"')[:1].isdecimal(), lines[1:]):
-        position, *words = line.words()
-        positions += line.numbers([position])
-        if positions[-1] != positions[0] + len(rows):
-            raise line.error(f"position {position} does not follow the one above")
-        if len(words) > len(letters) and not is_number(words[-1]):
-            words.pop()  # The consensus letter.
-        rows.append(Row(line, line.numbers(words)))
-    if lines[len(rows)] is last_in_file:
+def _motif(record: list[Line], openings: list[int], names: list[str], last_in_file: Line) -> Motif:
+    if len(openings) > 1:
+        raise record[openings[1]].error("a second matrix starts before the first one's '//'")
+    if openings:
+        start, titles = openings[0] + 1, record[openings[0]].words()[1:]
+        letters = "".join(takewhile(lambda title: len(title) == 1, titles)).upper()
+    else:
+        start = next((index for index, line in enumerate(record) if _is_numbered(line)), 0)
+        if not start:
+            raise record[-1].error(f"{names[0]!r} ends without a matrix (P0); {TRUNCATED}")
+        titles, letters = [], DNA.letters
+    body = list(takewhile(_is_numbered, record[start:]))
+    rest = record[start + len(body) :]
+    if not rest and record[-1] is last_in_file:
         raise last_in_file.error(f"the matrix does not end in 'XX' or '//'; {TRUNCATED}")
-    if not rows:
-        raise opening.error("no numbered positions follow")
-    rest = lines[len(rows) + 1 :]
-    if any(line.text[0].isdecimal() for line in rest):
+    if not body:
+        raise record[start - 1].error("no numbered positions follow")
+    rows, following = _rows(body, len(letters), max(len(titles), len(letters)))
+    # Other numbered tables may come after the matrix's "XX", but they count from the start.
+    stray = next(filter(_is_numbered, rest), None)
+    if stray and (rest[0].text.upper() != "XX" or stray.numbers(stray.words()[:1]) == [following]):
         raise rest[0].error("this line interrupts the matrix")
     name, description = [*names, "", ""][:2]
-    counts = by_position(rows, len(letters))
-    return make_motif(opening, counts, name, description=description, alphabet=letters)
+    return make_motif(body, by_position(rows, len(letters)), letters, name, description=description)
+
+
+def _rows(body: Sequence[Line], letters: int, columns: int) -> tuple[list[Row], float]:
+    """Return the counts of each numbered line, and the number that a next one would have."""
+    rows: list[Row] = []
+    first = body[0].numbers(body[0].words()[:1])[0]
+    for line in body:
+        words = line.words()
+        if len(words) > columns + 1 and not is_number(words[-1]):
+            words.pop()  # The consensus letter.
+        position, *values = line.numbers(words[: letters + 1] if columns > letters else words)
+        if position != first + len(rows):
+            raise line.error(f"position {words[0]} does not follow the one above")
+        rows.append(Row(line, values))
+    return rows, first + len(rows)

@@ -59,6 +59,15 @@ def p_values(scores: Scores, background: Mapping[str, float]) -> dict[int, float
     return tail
 
 
+def lowest_perfect_score(counts: Sequence[Sequence[float]], scores: Scores) -> int:
+    """Score the worst word that has the best letters, or others that the motif has as often."""
+    total = 0
+    for row, position in zip(counts, scores, strict=True):
+        pairs = list(zip(position.values(), row, strict=True))
+        total += min(score for score, count in pairs if count == max(pairs)[1])
+    return total
+
+
 def scan(
     counts: Sequence[Sequence[float]],
     sequence: str,
@@ -80,7 +89,7 @@ def scan(
     scores = log_odds(counts, background, pseudocount)
     tail = p_values(scores, background)
     if p_value is None:
-        p_value = max(1e-4, tail[max(tail)])
+        p_value = max(1e-4, tail[lowest_perfect_score(counts, scores)])
 
     hits = []
     width = len(scores)
