@@ -12,12 +12,12 @@ penalty go to standard error.
 
 import argparse
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from randcore.cli.options import add_options, at_least, save_plot
-from randcore.segmentation import Segmentation, as_observations, segment
+from randcore.observations import read
+from randcore.segmentation import Segmentation, segment
 from randcore.segmentation._inputs import MODELS
 from randcore.sequences import read_input, write_bed, write_bedgraph, write_tsv
 
@@ -115,15 +115,11 @@ def _decode(data: Any, arguments: argparse.Namespace) -> tuple[Segmentation, str
     if arguments.min_size or arguments.sigma is not None or arguments.model == "normal_mean":
         raise ValueError("--states cannot go with --min-size, --sigma or --model normal_mean")
     options = {"alphabet": arguments.alphabet, "mask_lowercase": arguments.mask_lowercase}
-    observations = as_observations(data, arguments.model, **options)
-    if observations.model == "normal_mean":  # Each state has its own variance.
-        observations = replace(observations, model="normal")
+    observations = read(data, **options)
+    default = {"labels": "categorical", "counts": "negative_binomial"}
+    emission = arguments.model or default.get(observations.kind, "student_t")
     hmm = fit_hmm(
-        observations,
-        arguments.states,
-        observations.model,
-        arguments.seed,
-        workers=arguments.workers,
+        observations, arguments.states, emission, arguments.seed, workers=arguments.workers
     )
     return hmm.segment(observations), repr(hmm)
 
