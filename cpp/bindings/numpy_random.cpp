@@ -125,9 +125,14 @@ void register_reals(py::module_& module) {
 
 void register_whole_numbers(py::module_& module) {
   using std::int32_t, std::int64_t, std::uint32_t, std::uint64_t;
-  def_fast(module, "poisson", [](py::handle loan, double mean, py::handle out) {
-    return fill_from<int64_t, int32_t>(
-        loan, out, [&](Stream& stream, auto part) { numpy_random::poisson(stream, mean, part); });
+  def_fast(module, "poisson", [](py::handle loan, double mean, py::handle accepts, py::handle out) {
+    const numpy_random::Referee referee = [accepts](double u, double v) {
+      const py::gil_scoped_acquire acquire;
+      return accepts(u, v).cast<bool>();
+    };
+    return fill_from<int64_t, int32_t>(loan, out, [&](Stream& stream, auto part) {
+      numpy_random::poisson(stream, mean, referee, part);
+    });
   });
   def_fast(module, "binomial", [](py::handle loan, int64_t n, double p, py::handle out) {
     return fill_from<int64_t, int32_t>(

@@ -22,26 +22,30 @@ void by_inversion(Stream& stream, std::int64_t n, double p, std::span<std::int64
 
   // A cell of uniforms that lies clear of every boundary has one answer, whatever the rounding.
   constexpr std::int64_t kCells = 2048;
-  std::array<std::int8_t, kCells> answers{};
+  std::array<std::int16_t, kCells> answers{};
   answers.fill(kRejected);
   double below = 0;
   for (std::size_t k = 0; k < chances.size(); below += chances[k++]) {
     const std::int64_t end = whole_part(std::min(below + chances[k] - 1e-9, 1.0) * kCells);
     for (std::int64_t cell = k == 0 ? 0 : whole_part((below + 1e-9) * kCells) + 1; cell < end;) {
-      answers[cell++] = static_cast<std::int8_t>(k);
+      answers[cell++] = static_cast<std::int16_t>(k);
     }
   }
 
-  sample_each(stream, out, [&](Reader<double>& uniforms) {
-    while (true) {
-      double u = uniforms.next();
-      const std::int8_t answer = answers[static_cast<std::int64_t>(u * kCells)];
-      if (answer != kRejected) return std::int64_t{answer};
-      for (std::size_t k = 0; k < chances.size(); u -= chances[k++]) {
-        if (u <= chances[k]) return static_cast<std::int64_t>(k);
+  alignas(64) double uniforms[kBatch];
+  for (std::size_t made = 0; made < out.size();) {
+    const std::span batch(uniforms, std::min(out.size() - made, kBatch));
+    stream.take(batch);
+    for (double u : batch) {
+      if (const auto answer = answers[static_cast<std::int64_t>(u * kCells)]; answer != kRejected) {
+        out[made++] = answer;
+        continue;
       }
+      std::size_t k = 0;
+      while (k < chances.size() && u > chances[k]) u -= chances[k++];
+      if (k < chances.size()) out[made++] = static_cast<std::int64_t>(k);
     }
-  });
+  }
 }
 
 // The hat is a triangle, two parallelograms and two exponential tails. The first uniform picks

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <span>
 #include <vector>
@@ -11,12 +12,26 @@
 
 namespace randcore::numpy_random {
 
+// Says whether NumPy accepts an attempt with these two uniforms. Its releases round the last test
+// in different ways, so NumPy itself decides the few attempts on which that could matter.
+using Referee = std::function<bool(double, double)>;
+
 // Knuth's product of uniforms below a mean of 10, and Hörmann's (1993) PTRS from there.
-void poisson(Stream& stream, double mean, std::span<std::int64_t> out);
+void poisson(Stream& stream, double mean, const Referee& referee, std::span<std::int64_t> out);
 
 // Inversion up to a mean of 30 for the rarer outcome, and Kachitvichyanukul and Schmeiser's (1988)
 // BTPE above. p lies strictly between 0 and 1.
 void binomial(Stream& stream, std::int64_t n, double p, std::span<std::int64_t> out);
+
+constexpr std::size_t kWidest = 32;
+
+template <simd::Target>
+struct Products {
+  // Sets runs[i] to how many of the first `most` running products from uniforms[i] on are above
+  // the limit. It goes on to the next multiple of kWidest places.
+  static void count_above(const double* uniforms, double limit, std::size_t most,
+                          std::span<std::int64_t> runs);
+};
 
 // Remembers a function's values at the counts near a centre.
 class Memo {
@@ -38,17 +53,6 @@ class Memo {
   std::int64_t first_;
   std::vector<double> values_;
 };
-
-// Sets each count to sample(uniforms), which must read at least one.
-template <class Sample>
-void sample_each(Stream& stream, std::span<std::int64_t> out, const Sample& sample) {
-  alignas(64) double buffer[kBatch];
-  Reader<double> uniforms{&stream, buffer, buffer, buffer, out.size()};
-  for (std::int64_t& count : out) {
-    count = sample(uniforms);
-    --uniforms.owed;
-  }
-}
 
 // Fills `out` by a rejection method that takes two uniforms an attempt. Its attempt(uniforms,
 // counts) makes one for each place of `counts`, and marks a failure with a negative number.

@@ -50,15 +50,20 @@ void Mt19937::uniforms(std::span<double> out) {
 
 Mt19937::Key expand_pool(std::span<const std::uint32_t> pool) {
   if (pool.empty()) throw std::invalid_argument("the entropy pool is empty");
+  static constexpr auto kHashes = [] {
+    std::array<std::uint32_t, Mt19937::kWords + 1> hashes{0x8b51f9dd};
+    for (std::size_t i = 1; i < hashes.size(); ++i) hashes[i] = hashes[i - 1] * 0x58f38ded;
+    return hashes;
+  }();
   Mt19937::Key key;
-  std::uint32_t hash = 0x8b51f9dd;
-  std::size_t next = 0;
-  for (std::uint32_t& word : key) {
-    word = pool[next] ^ hash;
-    hash *= 0x58f38ded;
-    word *= hash;
-    word ^= word >> 16;
-    if (++next == pool.size()) next = 0;
+  std::size_t filled = std::min(pool.size(), key.size());
+  std::copy_n(pool.data(), filled, key.data());
+  for (; filled < key.size(); filled *= 2) {
+    std::copy_n(key.data(), std::min(filled, key.size() - filled), &key[filled]);
+  }
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    const std::uint32_t word = (key[i] ^ kHashes[i]) * kHashes[i + 1];
+    key[i] = word ^ word >> 16;
   }
   return key;
 }

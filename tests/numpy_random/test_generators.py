@@ -13,9 +13,9 @@ import pytest
 
 import randcore as rc
 from randcore.numpy_random import RandomState, _guard, _methods, accelerated, default_rng
+from randcore.numpy_random._referee import state_giving
 
 N = 5001
-MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645
 TESTED = tuple(map(int, np.__version__.split(".")[:2])) <= _guard.NEWEST_TESTED
 all_kernels = pytest.mark.skipif(_guard._numpy_fuses() or not TESTED, reason="some are left out")
 
@@ -64,13 +64,12 @@ def test_a_newer_numpy_draws_the_delicate_distributions_itself(monkeypatch):
     assert accelerated(RandomState(1)) == sorted(_methods.RANDOM_STATE)
 
 
-def pcg_giving(first, second):
-    """A PCG64 whose next outputs are these, but for the lowest bit of the second."""
-    increment = (second - first * MULTIPLIER) % 2**128
-    increment = (increment + (1 - increment % 2) * (-1 if second % 2 else 1)) % 2**128
-    start = (first - increment) * pow(MULTIPLIER, -1, 2**128) % 2**128
-    state = {"state": {"state": start, "inc": increment}, "has_uint32": 0, "uinteger": 0}
-    return {"bit_generator": "PCG64", **state}
+def first_false(holds, end):
+    low = 0
+    while low < end:
+        middle = (low + end) // 2
+        low, end = (middle + 1, end) if holds(middle) else (low, middle)
+    return low
 
 
 @pytest.mark.parametrize(
@@ -81,17 +80,10 @@ def test_each_layer_of_a_ziggurat_has_numpys_boundaries(name, layer_shift, point
     ours, numpys = default_rng(), np.random.default_rng()
 
     def draw(rng, layer, point, height, size=None):
-        rng.bit_generator.state = pcg_giving(
+        rng.bit_generator.state = state_giving(
             layer << layer_shift | point << point_shift, height << 11
         )
         return getattr(rng, name)(size)
-
-    def first_false(holds, end):
-        low = 0
-        while low < end:
-            middle = (low + end) // 2
-            low, end = (middle + 1, end) if holds(middle) else (low, middle)
-        return low
 
     for layer in range(256):
 
@@ -109,12 +101,29 @@ def test_each_layer_of_a_ziggurat_has_numpys_boundaries(name, layer_shift, point
             assert np.array_equal(draw(ours, layer, *case, 600), draw(numpys, layer, *case, 600))
 
 
+@pytest.mark.parametrize("mean", [10, 300, 1e7, 1e9])
+@pytest.mark.parametrize("kind", [default_rng, RandomState])
+def test_a_poisson_attempt_on_the_curve_goes_as_in_numpy(kind, mean):
+    engine = np.random.PCG64()
+    ours, numpys = kind(engine), getattr(np.random, kind.__name__)(engine)
+
+    def draw(rng, u, v, size=None):
+        engine.state = state_giving(int(u * 2**64), v << 11)
+        return rng.poisson(mean, size)
+
+    for u in np.linspace(0.05, 0.95, 10):
+        count = draw(numpys, u, 1)
+        curve = first_false(lambda v, u=u, count=count: draw(numpys, u, v) == count, 2**53 - 1)
+        for v in (curve - 1, curve):
+            assert np.array_equal(draw(ours, u, v, 300), draw(numpys, u, v, 300))
+
+
 @pytest.mark.parametrize("count", [4, 64])
 def test_a_uniform_on_a_boundary_chooses_as_numpy_does(count, simd_target):
     p = np.r_[0, np.full(count, 1 / count), 0]
     ours, numpys = default_rng(), np.random.default_rng()
     for bits in (0, 2**62 - 2**11, 2**62, 2**64 - 1):
-        ours.bit_generator.state = numpys.bit_generator.state = pcg_giving(bits, 1)
+        ours.bit_generator.state = numpys.bit_generator.state = state_giving(bits, 1)
         assert np.array_equal(ours.choice(len(p), 99, p=p), numpys.choice(len(p), 99, p=p))
 
 

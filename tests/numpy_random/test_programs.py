@@ -172,7 +172,7 @@ LONG_DRAWS = [
     ("lognormal", (0, 1)),
     *[("gamma", (shape, 2)) for shape in (1.001, 2.5, 1e9)],
     ("beta", (1.1, 30)),
-    *[("poisson", (mean,)) for mean in (3, 10, 77.7, 1e7, 1e15)],
+    *[("poisson", (mean,)) for mean in (3, 10, 77.7, 1e7, 1e9, 1e15)],
     *[("binomial", n_p) for n_p in [(59, 0.5), (61, 0.5), (200, 0.6), (1000, 0.3), (10**14, 0.1)]],
     ("binomial", (10**9, 3.1e-8)),
     ("choice", (2**31 + 1,)),

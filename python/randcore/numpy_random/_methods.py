@@ -27,7 +27,7 @@ _BOTH = {
 _BINOMIAL = Method(_plans.binomial, 400, _TRIALS_AND_CHANCES, by_size=True, delicate=True)
 
 GENERATOR = _BOTH | {
-    "random": Method(_plans.random, 1200, [(301,), (301, np.float32)]),
+    "random": Method(_plans.random, 1000, [(301,), (301, np.float32)]),
     "standard_normal": Method(_plans.standard_normal, 250, [(8001,)]),
     "standard_exponential": Method(_plans.standard_exponential, 500, [(8001,)]),
     "standard_gamma": Method(_plans.standard_gamma, 200, _SHAPES, delicate=True),
@@ -38,7 +38,7 @@ GENERATOR = _BOTH | {
     ),
     "integers": Method(_plans.integers, 64, _BOUNDS, by_size=True),
     "choice": Method(_plans.choice, 2, [(3, 99, True, [0.7, 0, 0.3])], by_size=True),
-    "shuffle": Method(_plans.shuffle, 250, [(np.arange(700),), (np.eye(9),), ([*range(99)],)]),
+    "shuffle": Method(_plans.shuffle, 500, [(np.arange(700),), (np.eye(9),), ([*range(99)],)]),
 }
 
 # These take fewer arguments than Generator's, and must refuse the others as NumPy does.

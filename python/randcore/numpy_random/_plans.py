@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from randcore import _core
 from randcore.numpy_random._guard import LEGACY, Draw, Loan, Unsuited
+from randcore.numpy_random._referee import poisson_accepts
 from randcore.random import shuffle_array
 
 _kernels = _core.numpy_random
@@ -97,9 +98,11 @@ def beta(loan: Loan, /, a: Any, b: Any, size: Any = None) -> Draw:
 
 
 def poisson(loan: Loan, /, lam: Any = 1.0, size: Any = None) -> Draw:
-    """Plan `poisson`."""
-    _require(type(lam) in _NUMBERS)
-    return partial(_kernels.poisson, loan, _reals(lam, _POSITIVE), _counts(loan, size, lam))
+    """Plan `poisson`. Above a mean of 1e9, rounding decides too many attempts to ask about each."""
+    _require(type(lam) in _NUMBERS and lam <= 1e9)
+    mean = _reals(lam, _POSITIVE)
+    accepts = partial(poisson_accepts, bool(loan[0] & LEGACY), mean)
+    return partial(_kernels.poisson, loan, mean, accepts, _counts(loan, size, lam))
 
 
 def binomial(loan: Loan, /, n: Any, p: Any, size: Any = None) -> Draw:
@@ -183,7 +186,7 @@ def _reals(values: Any, least: float = -1e300) -> Any:
     elif type(values) is np.ndarray or type(values) is list:
         array = np.asarray(values)
         if array.ndim and array.dtype.kind in "fiu" and array.itemsize <= 8:
-            array = np.require(array, float64, "CA")
+            array = np.require(array, float64, ["C", "A"])
             smallest, largest, _ = _core.random.extent(array)
             if smallest >= least and largest <= 1e300:
                 return array
