@@ -5,8 +5,9 @@
 //
 // A cost has statistics() sums, at most kMostStatistics. add() counts a value into them, and
 // returns F of that value alone. The call operator reads sum k as sum(k). magnitude() bounds the
-// scores of a stretch, for judging rounding error, from its length, its first sum and the total of
-// add(). Evaluating kCheapTiles tiles takes about as long as an attempt to avoid them.
+// scores of a stretch, for judging rounding error, from its length, its sums and the total of
+// add(). A cost of numbers also takes a weight in add(), and then works for `Columns` as it is.
+// Evaluating kCheapTiles tiles takes about as long as an attempt to avoid them.
 #pragma once
 
 #include <cmath>
@@ -44,7 +45,9 @@ class Cost<Categorical> {
     return 0;
   }
 
-  static double magnitude(double length, double /*sum*/, double /*alone*/) { return 4 * length; }
+  static double magnitude(double length, const double* /*sums*/, double /*alone*/) {
+    return 4 * length;
+  }
 
   template <class Sums>
   XSIMD_INLINE Vector operator()(Vector length, const Sums& sum) const {
@@ -72,13 +75,13 @@ class Cost<NormalMean> {
       : centre_(model.centre), scale_(std::sqrt(0.5) / model.sigma) {}
   static constexpr std::size_t statistics() { return 1; }
 
-  double add(double value, double* sums) const {
+  double add(double value, double* sums, double weight = 1) const {
     const double scaled = (value - centre_) * scale_;
-    sums[0] += scaled;
-    return scaled * scaled;
+    sums[0] += weight * scaled;
+    return weight * scaled * scaled;
   }
 
-  static double magnitude(double /*length*/, double /*sum*/, double alone) { return alone; }
+  static double magnitude(double /*length*/, const double* /*sums*/, double alone) { return alone; }
 
   template <class Sums>
   XSIMD_INLINE Vector operator()(Vector length, const Sums& sum) const {
@@ -99,14 +102,16 @@ class Cost<Normal> {
   explicit Cost(const Normal& model) : centre_(model.centre), scale_(1 / model.least_sigma) {}
   static constexpr std::size_t statistics() { return 2; }
 
-  double add(double value, double* sums) const {
+  double add(double value, double* sums, double weight = 1) const {
     const double scaled = (value - centre_) * scale_;
-    sums[0] += scaled;
-    sums[1] += scaled * scaled;
+    sums[0] += weight * scaled;
+    sums[1] += weight * scaled * scaled;
     return 0;
   }
 
-  static double magnitude(double length, double /*sum*/, double /*alone*/) { return 50 * length; }
+  static double magnitude(double length, const double* /*sums*/, double /*alone*/) {
+    return 50 * length;
+  }
 
   template <class Sums>
   XSIMD_INLINE Vector operator()(Vector length, const Sums& sum) const {
@@ -130,13 +135,13 @@ class Cost<Poisson> {
   explicit Cost(const Poisson& model) : scale_(1 / model.typical_rate) {}
   static constexpr std::size_t statistics() { return 1; }
 
-  double add(double count, double* sums) const {
-    sums[0] += count;
-    return count > 0 ? count * std::log(count * scale_) : 0;
+  double add(double count, double* sums, double weight = 1) const {
+    sums[0] += weight * count;
+    return count > 0 ? weight * count * std::log(count * scale_) : 0;
   }
 
-  static double magnitude(double /*length*/, double sum, double alone) {
-    return sum + std::abs(alone);
+  static double magnitude(double /*length*/, const double* sums, double alone) {
+    return sums[0] + std::abs(alone);
   }
 
   template <class Sums>
@@ -146,6 +151,56 @@ class Cost<Poisson> {
 
  private:
   double scale_;
+};
+
+// The sum of the columns' costs. Each column has its total weight, which takes the place of the
+// length, and then its own sums.
+template <class Model, std::size_t kWidth>
+class Cost<Columns<Model, kWidth>> {
+  using Column = Cost<Model>;
+  static constexpr std::size_t kStride = Column::kMostStatistics + 1;
+
+ public:
+  static constexpr std::size_t kMostStatistics = (kWidth > 0 ? kWidth : kMostColumns) * kStride;
+  static constexpr std::size_t kCheapTiles = kWidth == 1 ? Column::kCheapTiles : 24;
+  explicit Cost(const Columns<Model, kWidth>& columns)
+      : column_(columns.model), width_(columns.values.width) {}
+  std::size_t statistics() const { return width() * kStride; }
+
+  double add(Cells::Row row, double* sums) const {
+    double alone = 0;
+    for (std::size_t index = 0; index < width(); ++index, sums += kStride) {
+      sums[0] += row.weights[index];
+      alone += column_.add(row.values[index], sums + 1, row.weights[index]);
+    }
+    return alone;
+  }
+
+  double magnitude(double /*length*/, const double* sums, double alone) const {
+    double total = std::abs(alone);
+    for (std::size_t index = 0; index < width(); ++index, sums += kStride) {
+      total += Column::magnitude(sums[0], sums + 1, 0);
+    }
+    return total;
+  }
+
+  template <class Sums>
+  XSIMD_INLINE Vector operator()(Vector /*length*/, const Sums& sum) const {
+    const Vector zero(0.0);
+    Vector total = zero;
+    for (std::size_t first = 0; first < statistics(); first += kStride) {
+      const Vector weight = sum(first);
+      const Vector cost = column_(weight, [&](std::size_t k) { return sum(first + 1 + k); });
+      total += xsimd::select(weight > zero, cost, zero);
+    }
+    return total;
+  }
+
+ private:
+  std::size_t width() const { return kWidth > 0 ? kWidth : width_; }
+
+  Column column_;
+  std::size_t width_;
 };
 
 }  // namespace RANDCORE_TARGET

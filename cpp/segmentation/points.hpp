@@ -175,7 +175,7 @@ class PointTable {
   Points finish(std::size_t first) {
     for (; size_ % kLanes != 0; ++size_) write(size_, position_, sums_, ceiling_);
     const auto length = static_cast<double>(position_ - first);
-    tolerance_ = 1e-10 + 2e-15 * Cost<Model>::magnitude(length, sums_[0], ceiling_);
+    tolerance_ = 1e-10 + 2e-15 * cost_.magnitude(length, sums_.data(), ceiling_);
     return {points_.data(), coordinates(), size_ / kLanes};
   }
 

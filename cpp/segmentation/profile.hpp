@@ -22,7 +22,7 @@ void single_change_gains(const Model& model, std::span<double> gains) {
   std::vector<double> start(cost.statistics() + 1);
   std::vector<double> end(Cost<Model>::kMostStatistics + 1);
   end[0] = static_cast<double>(size);
-  for (const auto value : model.values) cost.add(value, end.data() + 1);
+  for (std::size_t index = 0; index < size; ++index) cost.add(model.values[index], end.data() + 1);
   const Point from{start.data()};
   const Point to{end.data()};
   const Vector whole = log_likelihood(cost, from, to);

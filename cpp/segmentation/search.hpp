@@ -41,7 +41,32 @@ struct Poisson {
   double typical_rate;
 };
 
-using Series = std::variant<Categorical, NormalMean, Normal, Poisson>;
+// Rows of `width` values, each with a weight. A missing value is 0, with weight 0.
+struct Cells {
+  struct Row {
+    const double* values;
+    const double* weights;
+  };
+  std::span<const double> values;
+  std::span<const double> weights;
+  std::size_t width;
+  std::size_t size() const { return values.size() / width; }
+  Row operator[](std::size_t row) const { return {&values[row * width], &weights[row * width]}; }
+};
+
+constexpr std::size_t kMostColumns = 256;
+
+// Columns that change together, each with its own parameters under `model`, whose own values are
+// not used. A weight multiplies its value's log-likelihood. kWidth is 0 if it is not known.
+template <class Model, std::size_t kWidth = 0>
+struct Columns {
+  Cells values;
+  Model model;
+};
+
+// One weighted column of means is what the default method searches, so it has code of its own.
+using Series = std::variant<Categorical, NormalMean, Normal, Poisson, Columns<NormalMean, 1>,
+                            Columns<NormalMean>, Columns<Normal>, Columns<Poisson>>;
 
 struct Optimum {
   std::vector<std::int64_t> changes;

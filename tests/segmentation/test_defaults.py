@@ -7,7 +7,6 @@ import pytest
 from scipy.signal import lfilter
 
 import randcore as rc
-from randcore import _core
 
 
 def normal(rng, step):
@@ -202,10 +201,3 @@ def test_steps_without_noise_are_all_found():
     copies = np.repeat([2, 3, 2, 1, 2], [300, 200, 200, 80, 400])
     assert rc.segment(copies).change_points.tolist() == [300, 500, 700, 780]
     assert rc.segment([0.3] * 40 + [0.1 + 0.2] * 40).n_changes == 0
-
-
-def test_the_running_median_is_numpys(simd_target):
-    values = np.random.default_rng(12).integers(0, 9, 203) * 1.0
-    medians = np.median(np.lib.stride_tricks.sliding_window_view(values, 5), axis=1)
-    expected = np.abs(values - np.pad(medians, 2, "edge"))
-    assert _core.segmentation.median_distances(values).tolist() == expected.tolist()

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import randcore as rc
 from randcore import _core
 from randcore.reference import segmentation as reference
-from randcore.segmentation._search import Problem
+from randcore.segmentation._exact import Problem
 
 TOSSES = "001010000000010111101111100010"
 LAMBDA = Path("/usr/share/doc/bowtie2/examples/reference/lambda_virus.fa.gz")
@@ -193,7 +193,7 @@ def test_archived_starts_still_win(model, shape, on_every_target):
     values = long_series(model, shape, np.random.default_rng([1, MODELS.index(model), len(shape)]))
     matrix = every_segment(values, model)
     codes = values.astype(np.uint8) if model == "categorical" else values
-    kernel = Problem(model, codes, 4, 0.5, 1).kernel()
+    kernel = Problem(rc.segmentation.MODELS[model], codes, np.empty(0), 4, 0.5, 1).kernel()
     for penalty, min_size in itertools.product([0, 2, 5, 12, 40], [1, 7, 70]):
         expected = unpruned(matrix, min_size, penalty)
         for changes, _ in on_every_target(partial(kernel.penalised, penalty, min_size, block=32)):

@@ -145,7 +145,6 @@ def test_rows_that_were_not_merged_are_one_value_each(widths, values):
         (STEP, {"sigma": 0}, "must be positive"),
         (STEP, {"alphabet": "dna"}, "for text"),
         ("A" * 10**5, {"n_changes": 10**4}, "ask for fewer"),
-        ([("c", 0, 10, 1.5), ("c", 5, 15, 2.5)], {}, "overlapping rows on c: 0-10 and 5-15"),
         ([("c", 9, 3, 1.5)], {}, "greater than start"),
         (pd.DataFrame({"a": STEP, "b": STEP}), {}, "pass it alone"),
     ],

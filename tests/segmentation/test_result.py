@@ -56,7 +56,7 @@ def test_a_result_prints_briefly_and_pickles():
     result = rc.segment(DNA * 30)
     text = repr(result)
     assert text.startswith("60 segments, categorical model (dna)\nlog-likelihood")
-    assert text.endswith("... and 40 more in .segments")
+    assert text.endswith("... and 40 more segments")
     assert repr(pickle.loads(pickle.dumps(result))) == text
 
 

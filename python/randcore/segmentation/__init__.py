@@ -1,12 +1,11 @@
 """Finding where the composition of a sequence, or the level of a track, changes."""
 
-from randcore.segmentation._building import from_change_points
-from randcore.segmentation._inputs import as_observations
-from randcore.segmentation._observations import Observations
-from randcore.segmentation._result import Segmentation
+from randcore.segmentation._observations import Observations, as_observations
 from randcore.segmentation._segment import change_profile, segment
+from randcore.segments import MODELS, Segmentation, from_change_points
 
 __all__ = [
+    "MODELS",
     "Observations",
     "Segmentation",
     "as_observations",

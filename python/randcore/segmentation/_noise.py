@@ -1,194 +1,145 @@
-"""Measuring the noise in numbers that also hold steps, outliers and correlation."""
+"""The default method for numbers: a weighted search, and a test of each change at its own scale.
+
+`cpp/segmentation/noise.hpp` has the two steps that measure the noise.
+"""
 
 import math
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from randcore import _core, jobs
-from randcore.segmentation._observations import Floats, Integers
+from randcore import _core
+from randcore.segmentation._exact import Problem, with_penalty
+from randcore.segments import MODELS, Fit, Numbers
 
-NORMAL_MODELS = ("normal_mean", "normal")
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 
-# For normal noise of variance 1: the median size of a difference between neighbours, and the mean
-# square of the distance to the running median of five and the 90th centile of those that are not 0.
-_MEDIAN_DIFFERENCE = 0.954
-_MEAN_SQUARE_DISTANCE = 0.887
-_HIGH_DISTANCE = 1.74
-
-_FEWEST_FOR_MEDIANS = 12
-_SAMPLE = 1024
-_NEIGHBOURS = np.arange(-12, 13)
+_MEANS = MODELS["normal_mean"]
 
 
-class Screened(NamedTuple):
-    """A series without its outliers, with each value's distance to the running median of five."""
+class Sample(NamedTuple):
+    """Series that share their noise, end to end, with no row that is wholly missing.
+
+    `weights` and `repeats` are empty if each is 1.
+    """
 
     values: Floats
-    distances: Floats
+    weights: Floats
+    repeats: Integers
+    offsets: Integers
+
+
+def row_weights(weights: Floats, repeats: Integers) -> Floats:
+    """Return what multiplies the log-likelihood of each row."""
+    return repeats * (weights if weights.size else 1.0) if repeats.size else weights
+
+
+class _Track(NamedTuple):
+    """One column, with its spikes clipped, and the reciprocal of each row's local variance."""
+
+    values: Floats
+    precisions: Floats
+    spikes: Floats
+    sigma: float
     outliers: Integers
 
 
-def default_sigma(model: str, values: Floats) -> float:
-    """Return the `sigma` of a normal model, for when the user gives none."""
-    if model == "normal":
-        return least_sigma(values)
-    return math.sqrt(variance(screen(values, counts=False)))
-
-
-def screen(values: Floats, counts: bool) -> Screened:
-    """Take out runs of one or two values that are far from both their neighbours and the noise.
-
-    Far means that a value would pay for a change by itself. A running median follows a step
-    exactly, so the values beside a step are never far from it.
-    """
-    if len(values) < _FEWEST_FOR_MEDIANS:
-        return Screened(values, values[:0], np.empty(0, np.int64))
-    outliers = np.empty(0, np.int64)
-    distances = _core.segmentation.median_distances(values)
-    for _ in range(2):  # Outliers that crowd one window hide each other at first.
-        far, evident = _far_values(values, distances, counts)
-        if not (evident or outliers.size) or not 0 < far.size <= len(values) - _FEWEST_FOR_MEDIANS:
-            break
-        outliers = np.union1d(outliers, far + _values_before(outliers).searchsorted(far, "right"))
-        values = np.delete(values, far)
-        distances = _core.segmentation.median_distances(values)
-    return Screened(values, distances, outliers)
-
-
-def restore_outliers(changes: Integers, outliers: Integers) -> Integers:
-    """Count `outliers` back into `changes`. One at a change goes to the later segment."""
-    return changes + _values_before(outliers).searchsorted(changes)
-
-
-def _values_before(outliers: Integers) -> Integers:
-    return outliers - np.arange(outliers.size)
-
-
-def _far_values(values: Floats, distances: Floats, counts: bool) -> tuple[Integers, bool]:
-    """Return the far values, and whether they are more than clean noise gives now and then."""
-    if counts:  # Noise grows with the level. A third of the distance allows for Poisson's skew.
-        typical = max(_quantile(_sample(values), 0.5), 1)
-        distances = distances / np.sqrt(np.maximum(values - distances, typical) + distances / 3)
-    # Sparse data has most distances 0, and its noise lies in the others.
-    sample = _sample(distances)
-    if np.count_nonzero(sample) < len(sample) // 4:
-        sample = _sample(distances[distances > 0])
-    scale = _quantile(sample[sample > 0], 0.9) / _HIGH_DISTANCE
-    reach = math.sqrt(3 * math.log(len(values)))
-    limit = reach * max(scale, 1.0 if counts else _difference_sigma(values))
-    far = np.flatnonzero(distances > limit)
-    # In a noisy stretch, a large distance is ordinary.
-    isolated = np.empty(far.size, bool)
-    for start in range(0, far.size, 4096):
-        part = far[start : start + 4096]
-        nearby = np.sort(distances.take(part[:, None] + _NEIGHBOURS, mode="wrap"), axis=1)
-        isolated[start : start + 4096] = distances[part] > 0.6 * reach * nearby[:, -7]
-        jobs.checkpoint()
-    far = far[isolated]
-    return far, far.size >= 4 or bool(distances[far].max(initial=0) > 1.4 * limit)
-
-
-def variance(series: Screened) -> float:
-    """Estimate the variance of the noise from neighbouring values, which steps hardly affect."""
-    values, distances, _ = series
-    size = len(values)
-    if size < 2:
-        return 1.0
-    from_differences = _difference_sigma(values) ** 2
-    estimate = from_differences
-    if distances.size:
-        blocks = _blocks(distances)
-        squares = np.einsum("ij,ij->i", blocks, blocks) / blocks.shape[1] / _MEAN_SQUARE_DISTANCE
-        overall = max(float(squares.sum()) / len(squares), float(squares.max()) / 1.5)
-        # Sparse or skewed noise has rare large values, which must not pay for their own segments.
-        spike = _spike_floor(float(distances.max()) ** 2 / 2, series)
-        estimate = max(overall, 0.6 * from_differences, spike)
-    if from_differences == 0:
-        estimate = max(estimate, _variance_of_runs(values, distances))
-    rounding = 1e-14 * float(np.abs(_sample(values)).max())
-    return max(estimate * _caution(size), rounding**2, 1e-306)
-
-
-def _variance_of_runs(values: Floats, distances: Floats) -> float:
-    """Return a least variance for values that mostly equal their neighbours."""
-    jumps = np.diff(values)
-    places = np.flatnonzero(jumps)
-    if places.size == 0:
-        return 1.0
-    sizes = np.abs(jumps[places])
-    # Low coverage wanders by a read at a time, in runs of every length. Sparse events jump back.
-    wanders = (
-        places.size > max(4 * int(np.count_nonzero(distances)), 8) and np.diff(places).min() <= 2
+def fit_to_noise(sample: Sample, model: Numbers, min_size: int, sensitivity: float) -> list[Fit]:
+    """Return the changes in each series that its noise does not explain."""
+    values, _, repeats, offsets = sample
+    bounds = offsets.tolist()
+    stable, several = model.stabilised(values), values.ndim > 1
+    tracks = (
+        [_clean(sample, column) for column in stable.T] if several else [_clean(sample, stable)]
     )
-    # Otherwise these may be steps without noise, each of which should count.
-    return _quantile(sizes, 0.5) ** 2 if wanders else float(sizes.min() / 20) ** 2
+    sigma: Any = np.array([track.sigma for track in tracks]) if several else tracks[0].sigma
+    clipped, precisions = tracks[0][:2]
+    if several:
+        clipped, precisions = (np.column_stack([track[k] for track in tracks]) for k in (0, 1))
+        precisions[np.isnan(values)] = 0
+
+    penalties, candidates, sigmas = [], [], []
+    for begin, end in pairwise(bounds):
+        size = int(repeats[begin:end].sum()) if repeats.size else end - begin
+        parameters = model.each * len(tracks)
+        penalties.append((parameters + 1) / 2 * math.log(max(size, 1)) / sensitivity)
+        if model.each == 1:
+            problem = Problem(_MEANS, clipped[begin:end], precisions[begin:end], 0, 1.0, min_size)
+        else:  # The model follows the local noise itself.
+            given = sample.weights[begin:end], repeats[begin:end]
+            weights = row_weights(*given)
+            sigmas.append(model.sigmas(clipped[begin:end], *given))
+            problem = Problem(model, clipped[begin:end], weights, 0, sigmas[-1], min_size)
+        candidates.append(with_penalty(problem, penalties[-1]) + begin)
+
+    proposed = changes = np.concatenate(candidates)
+    inflation = 1.0
+    if proposed.size:
+        tests = tracks + _further_tracks(sample, model, clipped, sigma, proposed)
+        changes, inflation = _core.segmentation.test_changes(
+            tests, offsets, repeats, proposed, sensitivity, len(tests) == 1 and min_size == 1
+        )
+    sigma, inflation = model.noise(sigma, inflation)
+    outliers = tracks[0].outliers[: 0 if several else None]
+    return [
+        Fit(
+            kept,
+            penalty,
+            sigmas[index] if sigmas else sigma,
+            inflation,
+            spikes,
+            len(found) - len(kept),
+        )
+        for index, (kept, spikes, found, penalty) in enumerate(
+            zip(
+                _split(changes, bounds),
+                _split(outliers, bounds),
+                candidates,
+                penalties,
+                strict=True,
+            )
+        )
+    ]
 
 
-def dispersion(series: Screened) -> float:
-    """Estimate the ratio of variance to mean in counts, with most weight on the high ones."""
-    values, distances, _ = series
-    if not distances.any():
-        return 0.0
-    blocks, totals = _blocks(distances), _blocks(values).sum(axis=1)
-    squares = np.einsum("ij,ij->i", blocks, blocks) / _MEAN_SQUARE_DISTANCE
-    overall = squares.sum() / max(totals.sum(), 1)
-    highest = (squares / (totals + 50)).max() / 1.5
-    peak = int(distances.argmax())
-    level = max(values[peak] - distances[peak], float(values.mean()))
-    count = level + distances[peak]
-    spike = _spike_floor(count * math.log(count / level) - distances[peak], series)
-    return float(max(overall, highest, spike) * _caution(len(values)))
+def _clean(sample: Sample, column: Floats) -> _Track:
+    if sample.values.ndim > 1 and (missing := np.isnan(column)).any():
+        # The noise is measured on the cells that are there. The others get next to no weight.
+        kept = np.flatnonzero(~missing)
+        weights, repeats = (at[kept] if at.size else at for at in (sample.weights, sample.repeats))
+        part = _clean(
+            Sample(column[kept], weights, repeats, kept.searchsorted(sample.offsets)), column[kept]
+        )
+        if not kept.size:
+            return part._replace(values=np.zeros(len(column)), precisions=np.ones(len(column)))
+        nearest = np.maximum(np.cumsum(~missing) - 1, 0)
+        precisions = part.precisions[nearest] * np.where(missing, 1e-6, 1)
+        return part._replace(values=part.values[nearest], precisions=precisions)
+    return _Track(*_core.segmentation.clean(column, sample.weights, sample.offsets, sample.repeats))
 
 
-def least_sigma(values: Floats) -> float:
-    """Return a floor for a segment's standard deviation, from the quietest stretch of the data.
-
-    Where neighbours can be equal, the floor is high enough that a chance run of them is no segment.
-    """
-    jumps = np.abs(np.diff(values))
-    moving = jumps[jumps > 0]
-    if moving.size == 0:
-        return 1.0
-    width = min(moving.size, 25)
-    quietest = np.median(moving[: moving.size // width * width].reshape(-1, width), axis=1).min()
-    floor = quietest / (2 if moving.size < jumps.size else 50)
-    # Below this, a variance would be lost in the rounding of sums of squares.
-    return float(max(floor, 1e-7 * values.std() * math.sqrt(len(values)), 1e-153))
-
-
-def _caution(size: float) -> float:
-    """Return a margin for a variance from `size` values, which is too low half of the time."""
-    return 1 + 12 / size
+def _further_tracks(
+    sample: Sample, model: Numbers, clipped: Floats, sigma: Any, changes: Integers
+) -> list[_Track]:
+    """Return what else may show a change: the sum of the columns, and the size of the residuals."""
+    further = []
+    if clipped.ndim > 1 and clipped.shape[1] > 1:
+        further.append((clipped / sigma).sum(axis=1))
+    if model.each > 1:
+        bounds = np.union1d(sample.offsets, changes)
+        sizes = np.diff(bounds)
+        means = (np.add.reduceat(clipped, bounds[:-1]).T / sizes).T
+        residuals = np.sqrt(np.abs(clipped - means.repeat(sizes, axis=0)))
+        further.extend(np.atleast_2d(residuals.T))
+    return [_clean(sample, column) for column in further]
 
 
-def _spike_floor(gain: float, series: Screened) -> float:
-    """Return the divisor that brings one value's `gain` well below the two penalties it needs."""
-    size, outliers = len(series.values), series.outliers.size
-    # The heavier the tails, the likelier it is that several large values come together.
-    allowed = 1.25 if outliers == 0 else 1.0 if outliers < 0.01 * size else 0.7
-    return gain / (allowed * math.log(size))
-
-
-def _difference_sigma(values: Floats) -> float:
-    step = _stride(values)
-    return _quantile(np.abs(values[1::step] - values[:-1:step]), 0.5) / _MEDIAN_DIFFERENCE
-
-
-def _blocks(values: Floats) -> Floats:
-    """Return up to 32 rows of at least 100 values, since the noise may differ along a series."""
-    rows = min(max(len(values) // 100, 1), 32)
-    return values[: len(values) // rows * rows].reshape(rows, -1)
-
-
-def _stride(values: Floats) -> int:
-    return len(values) // _SAMPLE | 1
-
-
-def _sample(values: Floats) -> Floats:
-    return values[:: _stride(values)]
-
-
-def _quantile(values: Floats, share: float) -> float:
-    rank = int(share * (len(values) - 1))
-    return float(np.partition(values, rank)[rank]) if len(values) else 0.0
+def _split(rows: Integers, bounds: list[int]) -> list[Integers]:
+    """Share increasing rows out among the series, each counted from its own start."""
+    if len(bounds) == 2:
+        return [rows]
+    places = pairwise(rows.searchsorted(bounds).tolist())
+    return [rows[first:last] - begin for (first, last), begin in zip(places, bounds, strict=False)]

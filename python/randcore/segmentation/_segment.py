@@ -1,7 +1,6 @@
 """`segment` and `change_profile`."""
 
 import math
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -9,12 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _checks, jobs
-from randcore.segmentation import _defaults, _noise, _search
-from randcore.segmentation._building import NOWHERE, Fit, build
-from randcore.segmentation._inputs import as_observations, check_length
-from randcore.segmentation._observations import Floats, Observations, Present
-from randcore.segmentation._result import Segmentation
-from randcore.segmentation._search import Problem
+from randcore.observations import Observations, Present, expanded
+from randcore.segmentation._fitting import Series, Settings, fit_each, prepare
+from randcore.segmentation._observations import read
+from randcore.segments import MAX_GAP, Fit, Segmentation, describe
 from randcore.sequences import Alphabet
 
 _VALUES_A_PIECE = 1 << 17
@@ -29,36 +26,55 @@ def segment(
     min_size: int | None = None,
     sigma: float | None = None,
     *,
+    sensitivity: float = 1.0,
+    weights: Any = None,
+    bin_size: int | None = None,
+    axis: int | None = None,
+    max_gap: float = MAX_GAP,
     alphabet: str | Alphabet | None = None,
     mask_lowercase: bool = False,
     workers: jobs.Workers = None,
 ) -> Segmentation:
     """Find where the composition of a sequence, or the level of numbers, changes.
 
-    The result is the exact maximum of the log-likelihood less `penalty` for each change, or of
-    the log-likelihood at exactly `n_changes`. Among ties it has the earliest last change, then the
-    earliest last but one, and so on.
+    With `penalty`, `n_changes` or `sigma`, and for letters, the result is the exact maximum of the
+    log-likelihood less `penalty` for each change, or of the log-likelihood at exactly `n_changes`.
+    Among ties it has the earliest last change, then the earliest last but one, and so on.
+
+    Otherwise numbers are weighted by their local noise, spikes are clipped, and a change from the
+    exact search is kept only if it stands out from the noise at its own length.
 
     Parameters
     ----------
     data
-        Text, FASTA records, numbers or labels; a list or dict of those; or a table of chrom, start,
-        end and value. Each sequence or chromosome is segmented by itself. N, gaps and NaN keep
-        their positions and carry no evidence.
+        Text, FASTA records, numbers or labels; a list or dict of those; or a table with
+        positions, such as `read_track` gives. Each sequence or chromosome has its own changes, and
+        a table's chromosomes share their noise. N, gaps and NaN keep their positions and carry no
+        evidence.
     model : {"categorical", "poisson", "normal_mean", "normal"}, optional
         The default is "categorical" for text, labels and 0/1 values, "poisson" for other counts,
         and "normal_mean" for other numbers. Under "normal" the variance changes too.
     n_changes : int, optional
         The number of changes in each sequence, in place of a penalty.
     penalty : float, optional
-        The cost of a change, in log-likelihood. The default is (d + 2)/2 ln n, for n values and
-        d free parameters a segment. When none of `n_changes`, `penalty` and `sigma` is given, it
-        rises to allow for overdispersed or correlated numbers, and isolated outliers are left out.
+        The cost of a change, in log-likelihood. For letters, or with `sigma`, the default is
+        (d + 2)/2 ln n, for n values and d free parameters a segment.
     min_size : int, optional
         The fewest values in a segment, not counting missing ones: 1, or 5 for "normal".
     sigma : float, optional
         The noise's standard deviation for "normal_mean", and the least that a segment may have
-        for "normal". By default it is estimated.
+        for "normal". By default it is estimated. Several columns may have one each.
+    sensitivity : float
+        Divides the default penalty and thresholds. 1.3 finds weaker changes, and more false ones.
+    weights : array_like or str, optional
+        What multiplies each value's log-likelihood, or the name of a table's column that has it.
+        A value of weight 2 has half the variance, and one of weight 0 is missing.
+    bin_size : int, optional
+        First average numbers into bins of this many bases or values.
+    axis : {0, 1}, optional
+        For a matrix whose columns change together, the axis along which the positions run.
+    max_gap : float
+        A segment is reported in two parts where a track has no row for more than this many bases.
     alphabet : str, optional
         "dna", "protein" or the letters. By default it is inferred.
     mask_lowercase : bool
@@ -73,22 +89,33 @@ def segment(
     >>> result.change_points.tolist(), round(result.log_likelihood, 6)
     ([15, 25], -13.258878)
     """
-    observations = as_observations(data, model, alphabet=alphabet, mask_lowercase=mask_lowercase)
-    settings = _settings(observations, n_changes, penalty, min_size, sigma)
-    lengths = observations.offsets[1:] - observations.offsets[:-1]
-    groups = jobs.batches(lengths, _VALUES_A_PIECE) if len(lengths) > 1 else [range(1)]
-    pieces = [[(observations.names[i], observations[i]) for i in group] for group in groups]
-    fits = jobs.run(
-        partial(_fit_each, settings),
-        pieces,
-        workers=workers,
-        # Short sequences spend their time in Python, where threads only get in each other's way.
-        seconds=observations.values.size * _SECONDS_A_VALUE if lengths.max() > 2000 else 0,
-        sizes=[sum(len(series) for _, series in piece) for piece in pieces],
-        label="segmenting",
-        unit="values",
+    found, chosen = read(
+        data,
+        model,
+        weights=weights,
+        bin_size=bin_size,
+        axis=axis,
+        alphabet=alphabet,
+        mask_lowercase=mask_lowercase,
     )
-    return build(observations, [fit for piece in fits for fit in piece], settings.min_size)
+    found, settings = prepare(found, chosen, n_changes, penalty, min_size, sigma, sensitivity)
+    if max_gap != math.inf:
+        max_gap = _checks.number("max_gap", max_gap, low=0)
+    inline = workers is None or (type(workers) is int and workers > 0)
+    if (
+        inline and len(found.names) == 1 and len(found.values) < _VALUES_A_PIECE
+    ):  # Too quick for a job.
+        fits = fit_each(settings, [[Series.of(found, 0)]])
+    else:
+        fits = _run(found, settings, workers)
+    return describe(
+        found,
+        chosen,
+        fits,
+        min_size=settings.min_size,
+        sensitivity=settings.sensitivity if settings.by_noise else None,
+        max_gap=max_gap,
+    )
 
 
 def change_profile(
@@ -97,9 +124,11 @@ def change_profile(
     min_size: int | None = None,
     sigma: float | None = None,
     *,
+    weights: Any = None,
+    axis: int | None = None,
     alphabet: str | Alphabet | None = None,
     mask_lowercase: bool = False,
-) -> Floats:
+) -> NDArray[np.float64]:
     """Return the log-likelihood of one change at each position of one sequence.
 
     Element t is for a change after t values, for t from 0 to n, so the first and the last are the
@@ -112,94 +141,41 @@ def change_profile(
     >>> int(profile.argmax()), profile[[0, 13]].round(6).tolist()
     (13, [-20.526953, -16.618421])
     """
-    observations = as_observations(data, model, alphabet=alphabet, mask_lowercase=mask_lowercase)
-    if len(observations) > 1:
-        raise ValueError(f"data has {len(observations)} sequences, but a profile is for one")
-    settings = _settings(observations, None, None, min_size, sigma)
-    present = Present(observations.values, settings.letters)
-    problem = settings.problem(present.values)
+    options = {"alphabet": alphabet, "mask_lowercase": mask_lowercase}
+    found, chosen = read(data, model, weights=weights, axis=axis, **options)
+    if len(found.names) > 1:
+        raise ValueError(f"data has {len(found)} sequences, but a profile is for one")
+    found, settings = prepare(expanded(found), chosen, None, None, min_size, sigma, 1.0)
+    series = Series.of(found, 0)
+    present = Present(found.values, settings.letters)
+    problem = settings.problem(series.without_missing(present))
     profile = problem.kernel().profile()
-    profile += build(observations, [Fit(NOWHERE, sigma=problem.sigma)], 1).log_likelihood
-    inner, short = profile[1:-1], settings.min_size - 1
-    inner[:short] = inner[max(len(inner) - short, 0) :] = -np.inf
-    if len(present.values) == len(observations.values):
+    whole = chosen.log_likelihoods(chosen.tally(found, found.offsets), problem.sigma)
+    profile += float(whole.sum()) + chosen.constant(found)
+    if short := settings.min_size - 1:
+        inner = profile[1:-1]
+        inner[:short] = inner[max(len(inner) - short, 0) :] = -np.inf
+    if len(present.values) == len(found.values):
         return profile
     places = present.positions(np.arange(len(present.values)))
-    return np.repeat(profile, np.diff(places, prepend=-1, append=len(observations.values)))
+    return np.repeat(profile, np.diff(places, prepend=-1, append=len(found.values)))
 
 
-@dataclass(frozen=True)
-class _Settings:
-    model: str
-    letters: int
-    n_changes: int | None
-    penalty: float | None
-    min_size: int
-    sigma: float | None
-
-    def problem(self, values: NDArray[Any]) -> Problem:
-        sigma = self.sigma or math.nan
-        if self.model in _noise.NORMAL_MODELS and self.sigma is None:
-            sigma = _noise.default_sigma(self.model, values)
-        return Problem(self.model, values, self.letters, sigma, self.min_size)
-
-
-def _settings(
-    data: Observations, n_changes: Any, penalty: Any, min_size: Any, sigma: Any
-) -> _Settings:
-    longest = int((data.offsets[1:] - data.offsets[:-1]).max())
-    check_length("a sequence in data", longest)
-    if n_changes is not None and penalty is not None:
-        raise ValueError("n_changes and penalty are both given, but only one can decide; drop one")
-    if n_changes is not None:
-        n_changes = _checks.integer("n_changes", n_changes, low=0)
-    if penalty is not None:
-        penalty = _checks.number("penalty", penalty, low=0)
-    if sigma is not None:
-        sigma = _checked_sigma(data, _checks.number("sigma", sigma))
-    if min_size is None:
-        min_size = 5 if data.model == "normal" else 1
+def _run(data: Observations, settings: Settings, workers: jobs.Workers) -> list[Fit]:
+    """Share the series out among the workers. A track's chromosomes stay together by default."""
+    series, lengths = [Series.of(data, index) for index in range(len(data))], data.lengths
+    if settings.by_noise and data.intervals is not None:
+        pieces = [[series]]
     else:
-        min_size = _checks.integer("min_size", min_size, low=1, high=longest)
-    return _Settings(data.model, len(data.labels), n_changes, penalty, min_size, sigma)
-
-
-def _checked_sigma(data: Observations, sigma: float) -> float:
-    if data.model not in _noise.NORMAL_MODELS:
-        raise ValueError(
-            f"sigma is {sigma}, but the {data.model!r} model has none; "
-            "drop it, or choose the model 'normal_mean'"
-        )
-    if not 1e-150 < sigma < 1e150:
-        raise ValueError(f"sigma is {sigma}, but must be positive, and from 1e-150 to 1e150")
-    if (span := float(np.fmax.reduce(data.values) - np.fmin.reduce(data.values))) > 1e100 * sigma:
-        raise ValueError(f"sigma is {sigma}, which is too small for data that spans {span:.3g}")
-    return sigma
-
-
-def _fit_each(settings: _Settings, piece: list[tuple[str, NDArray[Any]]]) -> list[Fit]:
-    fits = []
-    for name, series in piece:
-        present = Present(series, settings.letters)
-        fit = _fit(settings, name, present.values)
-        # Missing values at a change go to the later segment, which is the earliest of the ties.
-        changes = present.positions(fit.changes - 1) + 1
-        fits.append(fit._replace(changes=changes, outliers=present.positions(fit.outliers)))
-        jobs.checkpoint()
-    return fits
-
-
-def _fit(settings: _Settings, name: str, values: NDArray[Any]) -> Fit:
-    count, penalty, size = settings.n_changes, settings.penalty, settings.min_size
-    if count is None and penalty is None and settings.sigma is None and not settings.letters:
-        return _defaults.fit_to_noise(Problem(settings.model, values, 0, math.nan, size))
-    problem = settings.problem(values)
-    if count is None:
-        penalty = problem.clean_penalty if penalty is None else penalty
-        return Fit(_search.with_penalty(problem, penalty), penalty, problem.sigma)
-    if count > (most := max(len(values) // size - 1, 0)):
-        raise ValueError(
-            f"n_changes is {count}, but at most {most} fit in {name!r}, which has "
-            f"{len(values)} values that are not missing, with min_size {size}"
-        )
-    return Fit(_search.with_count(problem, count), sigma=problem.sigma)
+        pieces = [[[series[i]] for i in group] for group in jobs.batches(lengths, _VALUES_A_PIECE)]
+    fits = jobs.run(
+        partial(fit_each, settings),
+        pieces,
+        workers=workers,
+        # Short sequences spend their time in Python, where threads only get in each other's way.
+        seconds=data.values.size * _SECONDS_A_VALUE if lengths.max() > 2000 else 0,
+        sizes=[sum(len(one.values) for sample in piece for one in sample) for piece in pieces],
+        label="segmenting",
+        unit="values",
+    )
+    return [fit for piece in fits for fit in piece]

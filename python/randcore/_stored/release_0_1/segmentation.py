@@ -1,5 +1,7 @@
-"""The observations and segmentations of release 0.1."""
+"""The observations of release 0.1."""
 
-from randcore.segmentation._observations import Intervals
+from randcore._stored.release_0_1.observations import Intervals, upgrade_observations
 
 __all__ = ["Intervals"]
+
+UPGRADES = {"Observations": upgrade_observations}

@@ -1,78 +1,55 @@
 """The exact searches of one series, for a penalty or for a number of changes."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _core, jobs
-from randcore.segmentation._observations import Integers
+from randcore.segments import Model
+
+Integers = NDArray[np.int64]
 
 _EVERYWHERE = np.empty(0, np.int64)
 # Each change costs one pass; from here on, searching for the right penalty takes fewer.
 _MOST_CHANGES_DIRECTLY = 4
 _MOST_CELLS = 2**28
-# Sums of squares this many sigmas from the centre start to lose digits that matter.
-_WIDE_RANGE = 1e3
 
 
-@dataclass(frozen=True)
-class Problem:
-    """A series with no missing values, and everything in the objective but the price of changes."""
+class Problem(NamedTuple):
+    """A series with no missing rows, and everything in the objective but the price of changes."""
 
-    model: str
+    model: Model
     values: NDArray[Any]
+    weights: NDArray[np.float64]
     letters: int
-    sigma: float
+    sigma: Any
     min_size: int
-
-    @property
-    def clean_penalty(self) -> float:
-        """(d + 2)/2 ln n, for d free parameters a segment."""
-        free = self.letters - 1 if self.letters else 2 if self.model == "normal" else 1
-        return (free + 2) / 2 * math.log(max(len(self.values), 1))
 
     def kernel(self, part: slice = slice(None)) -> "_core.segmentation.Series":
         """Hand `part` of the values to the compiled searches."""
-        kernels, values = _core.segmentation, np.ascontiguousarray(self.values[part])
-        if self.model == "categorical":
-            return kernels.categorical(values, self.letters)
-        mean = float(values.sum()) / len(values)
-        if self.model == "poisson":
-            return kernels.poisson(values, mean or 1.0)
-        make = kernels.normal if self.model == "normal" else kernels.normal_mean
-        return make(values, mean, self.sigma)
+        return self.model.kernel(self.values[part], self.weights[part], self.letters, self.sigma)
 
 
 def with_penalty(problem: Problem, penalty: float) -> Integers:
     """Return the changes that maximise the log-likelihood less `penalty` for each."""
-    if len(problem.values) < 2 * problem.min_size:
+    model, values, weights, _, sigma, min_size = problem
+    if len(values) < 2 * min_size:
         return _EVERYWHERE
-    pieces, start = [], 0
-    for end in [*_certain_changes(problem, penalty), len(problem.values)]:
+    certain = []
+    if min_size == 1 and values.ndim == 1:
+        certain = model.certain_changes(values, weights, sigma, penalty)
+    if not certain:
+        return problem.kernel().penalised(penalty, min_size, True)[0]
+    pieces = []
+    for start, end in pairwise([0, *certain, len(values)]):
         if end - start > 1:
-            kernel = problem.kernel(slice(start, end))
-            pieces.append(start + kernel.penalised(penalty, problem.min_size, report=True)[0])
+            pieces.append(start + problem.kernel(slice(start, end)).penalised(penalty, 1, True)[0])
         pieces.append(np.array([end]))
-        start = end
         jobs.checkpoint()
     return np.concatenate(pieces)[:-1]
-
-
-def _certain_changes(problem: Problem, penalty: float) -> list[int]:
-    """Find jumps so large that each side is best solved around its own mean, to limit rounding.
-
-    Cutting out two neighbours d sigmas apart, as segments of one, costs at most three penalties and
-    gains at least d^2 / 4. So beyond that no optimum keeps them together.
-    """
-    if problem.model != "normal_mean" or problem.min_size > 1:
-        return []
-    jump = problem.sigma * max(_WIDE_RANGE, math.sqrt(13 * penalty))
-    if problem.values.max() - problem.values.min() <= jump:
-        return []
-    return list(np.flatnonzero(np.abs(np.diff(problem.values)) > jump) + 1)
 
 
 def with_count(problem: Problem, count: int) -> Integers:
@@ -113,7 +90,7 @@ def _contenders(problem: Problem, kernel: "_core.segmentation.Series", count: in
     """
     size = problem.min_size
     fewer, more = kernel.fixed(0, size, _EVERYWHERE), None
-    penalty = problem.clean_penalty
+    penalty = 1.5 * math.log(len(problem.values))
     while True:
         found = kernel.penalised(penalty, size)
         if len(found[0]) == count:

@@ -1,0 +1,295 @@
+// Local variances from successive differences (von Neumann's estimator, trimmed), and a Hampel
+// filter that spares runs too long for chance. Both take linear time.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "jobs/pacer.hpp"
+#include "segmentation/noise.hpp"
+#include "simd/batch.hpp"
+
+namespace randcore::segmentation {
+namespace {
+
+using Vector = simd::Batch<double>;
+
+constexpr std::size_t kBlock = 32;  // The moves behind one local variance.
+constexpr double kTrim = 3.5;  // A difference of more standard deviations than this is no noise.
+constexpr double kShrink =
+    3;  // A local variance must differ by this many standard errors to count.
+// Standard deviations from the running median at which a value is clipped, and is an outlier.
+constexpr double kClip = 2.5;
+constexpr double kOutlier = 6;
+constexpr double kRunLevel = 0.01;  // A run is spared if chance gives fewer like it in a series.
+constexpr std::size_t kReach = kLongestSpike;  // The running median is of 2 kReach + 1 values.
+
+// A stretch of rows with about kBlock moves.
+struct Block {
+  std::size_t begin;
+  std::size_t end;
+  std::size_t series;
+  double count;     // Of moves.
+  double variance;  // Half their mean square.
+  double density;   // Moves for each value.
+};
+
+// The lower median of a few numbers: the largest that has at most half of the others below it.
+double median_of_few(std::span<const double> numbers) {
+  std::array<double, 2 * kBlock> padded{};
+  std::ranges::copy(numbers, padded.begin());
+  const Vector half(0.5 * static_cast<double>(numbers.size() - 1));
+  Vector median(0.0);
+  for (std::size_t first = 0; first < numbers.size(); first += Vector::size) {
+    const Vector these = Vector::load_unaligned(&padded[first]);
+    Vector below(0.0);
+    for (const double other : numbers) below = xsimd::incr_if(below, Vector(other) < these);
+    median = xsimd::max(median, xsimd::select(below <= half, these, Vector(0.0)));
+  }
+  return xsimd::reduce_max(median);
+}
+
+// The variance behind some squares, trimmed. The median of a standard normal's square is 0.455.
+double trimmed_variance(std::span<const double> squares) {
+  const double limit = kTrim * kTrim / 0.455 * median_of_few(squares);
+  double sum = 0;
+  double count = 0;
+  for (const double square : squares) {
+    sum += square <= limit ? square : 0;
+    count += square <= limit ? 1 : 0;
+  }
+  return sum / count;
+}
+
+// The longest wait counts as the next longest, so that one empty stretch is not taken for calm.
+double density(std::span<const double> waits) {
+  double sum = 0;
+  double longest = 0;
+  double next = 0;
+  for (const double wait : waits) {
+    sum += wait;
+    next = std::max(next, std::min(wait, longest));
+    longest = std::max(longest, wait);
+  }
+  return static_cast<double>(waits.size()) / (next > 0 ? sum - longest + next : sum);
+}
+
+void add_blocks(const Layout& layout, std::size_t series, std::span<const double> values,
+                std::span<const double> weights, std::vector<Block>& blocks) {
+  auto begin = static_cast<std::size_t>(layout.offsets[series]);
+  const auto end = static_cast<std::size_t>(layout.offsets[series + 1]);
+  std::array<double, 2 * kBlock> squares{};
+  std::array<double, 2 * kBlock> waits{};
+  std::size_t count = 0;
+  std::size_t middle = begin;
+  const auto close = [&](std::size_t used, std::size_t last) {
+    blocks.push_back({begin, last, series, static_cast<double>(used),
+                      used > 0 ? trimmed_variance({squares.data(), used}) : 0,
+                      used > 0 ? density({waits.data(), used}) : 1});
+    begin = last;
+  };
+  jobs::Pacer pacer(16);
+  double wait = 0;
+  for (std::size_t row = begin + 1; row < end; ++row) {
+    wait += layout.size(row - 1);
+    if (!moves(values[row - 1], values[row])) continue;
+    const double step = values[row] - values[row - 1];
+    squares[count] =
+        step * step * (weights.empty() ? 0.5 : 1 / (1 / weights[row - 1] + 1 / weights[row]));
+    waits[count++] = wait;
+    wait = 0;
+    if (count == kBlock) middle = row;
+    if (count < 2 * kBlock) continue;
+    // A block closes only when the next is full, so the last one takes the remainder.
+    close(kBlock, middle);
+    std::copy_n(&squares[kBlock], kBlock, squares.begin());
+    std::copy_n(&waits[kBlock], kBlock, waits.begin());
+    count = kBlock;
+    middle = row;
+    pacer.passed(kBlock);
+  }
+  if (begin < end) close(count, end);
+}
+
+// Averages each block with its neighbours in the series.
+std::vector<Block> smoothed(const std::vector<Block>& blocks) {
+  std::vector<Block> result = blocks;
+  for (std::size_t index = 0; index < blocks.size(); ++index) {
+    const Block& block = blocks[index];
+    Block& mean = result[index];
+    mean.variance *= block.count;
+    mean.density *= block.count;
+    for (const std::size_t other : {index - 1, index + 1}) {
+      if (other >= blocks.size() || blocks[other].series != block.series) continue;
+      const double count = blocks[other].count / 2;
+      mean.variance += count * blocks[other].variance;
+      mean.density += count * blocks[other].density;
+      mean.count += count;
+    }
+    if (block.count == 0) continue;
+    mean.variance /= mean.count;
+    mean.density /= mean.count;
+  }
+  return result;
+}
+
+std::vector<Block> measure_blocks(const Layout& layout, std::span<const double> values,
+                                  std::span<const double> weights) {
+  std::vector<Block> blocks;
+  blocks.reserve(values.size() / kBlock + layout.offsets.size());
+  for (std::size_t series = 0; series + 1 < layout.offsets.size(); ++series)
+    add_blocks(layout, series, values, weights, blocks);
+  return smoothed(blocks);
+}
+
+// The median variance of a value. If nothing moves, any that is well above rounding error will do.
+double typical_variance(const std::vector<Block>& blocks, std::span<const double> values) {
+  std::vector<double> variances;
+  for (const Block& block : blocks) {
+    if (block.count > 0) variances.push_back(block.variance * block.density);
+  }
+  if (variances.empty()) return values.empty() ? 1 : std::max(1.0, 1e-12 * values[0] * values[0]);
+  const auto middle = variances.begin() + std::ssize(variances) / 2;
+  std::ranges::nth_element(variances, middle);
+  return *middle;
+}
+
+// Moves a block's variance towards the typical one, unless it differs by several standard errors.
+double shrunk_variance(const Block& block, double typical) {
+  if (block.count == 0) return typical;
+  const double distance = std::log(block.variance * block.density / typical);
+  const double doubt = kShrink * kShrink * 3 / block.count;  // 3 / n is the variance of `distance`.
+  return typical * std::exp(distance * distance * distance / (distance * distance + doubt));
+}
+
+template <class Value>
+XSIMD_INLINE void sort_three(Value& low, Value& middle, Value& high) {
+  const Value least = xsimd::min(low, middle);
+  const Value most = xsimd::max(low, middle);
+  low = xsimd::min(least, high);
+  middle = xsimd::max(least, xsimd::min(most, high));
+  high = xsimd::max(most, high);
+}
+
+// In a square with sorted rows and columns, the median is that of the rising diagonal.
+template <class Load>
+XSIMD_INLINE auto median_of_nine(Load load) {
+  std::array x{load(0), load(1), load(2), load(3), load(4), load(5), load(6), load(7), load(8)};
+  for (std::size_t row = 0; row < 9; row += 3) sort_three(x[row], x[row + 1], x[row + 2]);
+  for (std::size_t column = 0; column < 3; ++column)
+    sort_three(x[column], x[column + 3], x[column + 6]);
+  sort_three(x[2], x[4], x[6]);
+  return x[4];
+}
+
+// The ends take the median of the nearest nine. A shorter series is left as it is.
+void running_median(std::span<const double> values, std::span<double> medians) {
+  const std::size_t size = values.size();
+  if (size <= 2 * kReach) {
+    std::ranges::copy(values, medians.begin());
+    return;
+  }
+  std::size_t first = 0;
+  for (; first + 2 * kReach + Vector::size <= size; first += Vector::size) {
+    median_of_nine([&](std::size_t k) {
+      return Vector::load_unaligned(&values[first + k]);
+    }).store_unaligned(&medians[first + kReach]);
+  }
+  for (; first + 2 * kReach < size; ++first) {
+    medians[first + kReach] = median_of_nine([&](std::size_t k) { return values[first + k]; });
+  }
+  std::ranges::fill(medians.first(kReach), medians[kReach]);
+  std::ranges::fill(medians.last(kReach), medians[size - kReach - 1]);
+}
+
+// A value beyond kClip.
+struct Spike {
+  std::size_t row;
+  std::size_t series;
+  double median;
+  double score;  // Its signed distance from the median, in standard deviations.
+  bool spared = false;
+};
+
+// Spares each run of k neighbours, all beyond some height, for which n p^k is small, where p is the
+// share of the other values that reach that height.
+void spare_runs(const Layout& layout, std::vector<Spike>& spikes) {
+  std::vector<double> scores;
+  const auto rows = static_cast<double>(layout.offsets.back());
+  for (auto first = spikes.begin(); first != spikes.end(); ++first) {
+    const auto length =
+        static_cast<double>(layout.offsets[first->series + 1] - layout.offsets[first->series]);
+    double height = first->score;
+    for (auto last = first + 1; last != spikes.end() && last - first < std::ptrdiff_t{kReach};
+         ++last) {
+      if (last->row != last[-1].row + 1 || last->series != first->series ||
+          last->score * height < 0)
+        break;
+      if (scores.empty()) {
+        for (const Spike& spike : spikes) scores.push_back(spike.score);
+        std::ranges::sort(scores);
+      }
+      height = std::abs(last->score) < std::abs(height) ? last->score : height;
+      const auto run = static_cast<double>(last - first + 1);
+      const double share = (count_beyond(scores, height) - run + 0.5) / rows;
+      if (length * std::pow(share, run) > kRunLevel) continue;
+      std::for_each(first, last + 1, [](Spike& spike) { spike.spared = true; });
+    }
+  }
+}
+
+}  // namespace
+
+template <simd::Target kTarget>
+Cleaned LocalNoise<kTarget>::clean(const Layout& layout, std::span<const double> values,
+                                   std::span<const double> weights, std::span<double> clipped,
+                                   std::span<double> precisions) {
+  for (std::size_t series = 0; series + 1 < layout.offsets.size(); ++series) {
+    const auto begin = static_cast<std::size_t>(layout.offsets[series]);
+    const auto size = static_cast<std::size_t>(layout.offsets[series + 1]) - begin;
+    running_median(values.subspan(begin, size), clipped.subspan(begin, size));
+  }
+  const std::vector<Block> blocks = measure_blocks(layout, values, weights);
+  const double typical = typical_variance(blocks, values);
+
+  std::vector<Spike> spikes;
+  jobs::Pacer pacer(8);
+  for (const Block& block : blocks) {
+    const double precision = 1 / shrunk_variance(block, typical);
+    // In sparse data a spike must stand out from the moves, and not just from the zeros.
+    const double sharpness = precision * block.density;
+    for (std::size_t row = block.begin; row < block.end; ++row) {
+      const double weight = weights.empty() ? 1 : weights[row];
+      const double distance = values[row] - clipped[row];
+      if (distance * distance * sharpness * weight > kClip * kClip && layout.size(row) <= kReach) {
+        spikes.push_back(
+            {row, block.series, clipped[row], distance * std::sqrt(sharpness * weight)});
+      }
+      clipped[row] = values[row];
+      precisions[row] = precision * weight * layout.size(row);
+    }
+    pacer.passed(block.end - block.begin);
+  }
+
+  spare_runs(layout, spikes);
+  Cleaned cleaned{.sigma = std::sqrt(typical), .spikes = {}, .outliers = {}};
+  for (const Spike& spike : spikes) {
+    if (spike.spared) continue;
+    cleaned.spikes.push_back(spike.score);
+    clipped[spike.row] =
+        spike.median + (values[spike.row] - spike.median) * kClip / std::abs(spike.score);
+    if (std::abs(spike.score) > kOutlier)
+      cleaned.outliers.push_back(static_cast<std::int64_t>(spike.row));
+  }
+  std::ranges::sort(cleaned.spikes);
+  return cleaned;
+}
+
+template <simd::Target kTarget>
+double LocalNoise<kTarget>::typical(const Layout& layout, std::span<const double> values,
+                                    std::span<const double> weights) {
+  return std::sqrt(typical_variance(measure_blocks(layout, values, weights), values));
+}
+
+template struct LocalNoise<simd::kTarget>;
+
+}  // namespace randcore::segmentation

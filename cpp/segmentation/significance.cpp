@@ -1,0 +1,178 @@
+// Which candidate changes stand out from the noise at their own length.
+//
+// The noise must be measured between the true changes, which are not known, and false ones hide the
+// waves that made them. So the candidates are thinned by stages, and the noise is taken from the
+// likeliest stage whose changes pass the test against the noise between themselves.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "segmentation/allan.hpp"
+#include "segmentation/elimination.hpp"
+#include "segmentation/noise.hpp"
+
+namespace randcore::segmentation {
+namespace {
+
+// Windows of w values have about n / w places, so a change needs ln(n / w) and this much more.
+constexpr double kLevel = 5.5;
+// In choosing a stage, a change costs this for its place, and BIC's price for its segment's mean.
+constexpr double kPlace = 3;
+constexpr double kPassing = 0.75;  // The share of a stage's changes that must pass.
+constexpr double kThinning = 1.5;  // The ratio of one stage's least gain to the last's.
+// k values can reach a given mean in more ways than by each reaching it: about e^0.8 for each.
+constexpr double kWays = 0.8;
+
+double count(const Times& times) { return static_cast<double>(times.size()); }
+
+// The evidence that the shorter segment of a step is no chance run from the tail of the noise.
+double tail_evidence(const Track& track, const Step& step, const Contrast& whole) {
+  const bool first = step.middle - step.start < step.end - step.middle;
+  const double run = first ? step.middle - step.start : step.end - step.middle;
+  const double height = first ? -whole.difference / std::sqrt(run * whole.before)
+                              : whole.difference / std::sqrt(run * whole.after);
+  const double share =
+      (count_beyond(track.spikes, height) + 0.5) / static_cast<double>(track.values.size());
+  return -run * std::log(share) - kWays * (run - 1);
+}
+
+class Tester {
+ public:
+  Tester(const Layout& layout, const Clock& clock, std::span<const Track> tracks,
+         double sensitivity)
+      : bounds_(clock.bounds()), tracks_(tracks), sensitivity_(sensitivity) {
+    for (const Track& track : tracks) noises_.emplace_back(Windows(layout, clock, track));
+  }
+
+  // Steps with no noise at all, as in a track of copy numbers, have no run that could be a spike.
+  bool noiseless() const {
+    return std::ranges::all_of(noises_, [](const AllanVariance& noise) {
+      const Clock& clock = noise.windows().clock();
+      const auto moved = noise.windows().moved();
+      const auto brief = [&](auto row, auto next) {
+        return clock.time(next) - clock.time(row) <= kLongestSpike;
+      };
+      return std::ranges::adjacent_find(moved, brief) == moved.end();
+    });
+  }
+
+  // Returns the `candidates` that stand out from the noise between `changes`.
+  Times passing(const Times& candidates, const Times& changes) {
+    for (AllanVariance& noise : noises_) noise.measure(changes);
+    return eliminate(bounds_, candidates, [&](const Step& step) { return margin(step); });
+  }
+
+  Times likeliest_stage(Times changes) {
+    struct Stage {
+      Times changes;
+      double score;
+    };
+    std::vector<Stage> stages{{{}, log_likelihood({})}};
+    double moves = 0;
+    for (const AllanVariance& noise : noises_)
+      moves = std::max(moves, static_cast<double>(noise.windows().moved().size()));
+    for (double least = 8; !changes.empty();) {
+      const double size = count(changes);
+      if (size * kLongestSpike <= moves) {  // Otherwise too little is left between them to measure.
+        const double price = size * (kPlace + std::log(moves / size) / 2) / sensitivity_;
+        stages.push_back({changes, log_likelihood(changes) - price});
+      }
+      while (count(changes) == size) {
+        least *= kThinning;
+        changes = eliminate(bounds_, changes, [&](const Step& step) { return gain(step) - least; });
+      }
+    }
+    std::ranges::stable_sort(stages, std::greater(), &Stage::score);
+    return std::ranges::find_if(stages,
+                                [&](const Stage& stage) {
+                                  return stage.changes.empty() ||
+                                         count(passing(stage.changes, stage.changes)) >=
+                                             kPassing * count(stage.changes);
+                                })
+        ->changes;
+  }
+
+  // A change whose neighbours were dropped may fit better elsewhere.
+  void relocate(Times& changes, const Times& candidates) const {
+    for (auto change = changes.begin(); change != changes.end(); ++change) {
+      const auto bound = std::ranges::upper_bound(bounds_, *change);
+      const double start = change == changes.begin() ? bound[-1] : std::max(bound[-1], change[-1]);
+      const double end = change + 1 == changes.end() ? *bound : std::min(*bound, change[1]);
+      if (std::ranges::lower_bound(candidates, end) - std::ranges::upper_bound(candidates, start) >
+          1) {
+        *change = noises_.front().windows().best_split(start, *change, end);
+      }
+    }
+  }
+
+  double inflation() const { return noises_.front().inflation(); }
+
+ private:
+  double log_likelihood(const Times& changes) const {
+    double total = 0;
+    for (const AllanVariance& noise : noises_) total += noise.log_likelihood(changes);
+    return total;
+  }
+
+  // In independent noise, and in the track that shows the step best.
+  double gain(const Step& step) const {
+    double best = 0;
+    for (const AllanVariance& noise : noises_) {
+      best =
+          std::max(best, noise.windows().contrast(step.start, step.middle, step.end).square() / 2);
+    }
+    return std::min(best, std::numeric_limits<double>::max());
+  }
+
+  // By how much the evidence for a change passes its threshold, in the track and with the windows
+  // that show it best. The windows run from the two whole segments down to a quarter of the
+  // shorter.
+  double margin(const Step& step) const {
+    const auto [start, middle, end, size] = step;
+    const double shorter = std::min(middle - start, end - middle);
+    const double places = size * static_cast<double>(noises_.size());
+    const auto excess = [&](double evidence, double window) {
+      return sensitivity_ * evidence - kLevel - std::log(places / window);
+    };
+    double best = -std::numeric_limits<double>::infinity();
+    for (std::size_t index = 0; index < noises_.size(); ++index) {
+      const AllanVariance& noise = noises_[index];
+      const Contrast whole = noise.windows().contrast(start, middle, end);
+      const double most =
+          excess(std::min(whole.square() / 2, tail_evidence(tracks_[index], step, whole)), shorter);
+      for (auto reach = static_cast<std::int64_t>(end - start - shorter);
+           reach > 0 && 4 * static_cast<double>(reach) >= shorter && best < most; reach /= 2) {
+        const double before = std::min(static_cast<double>(reach), middle - start);
+        const double after = std::min(static_cast<double>(reach), end - middle);
+        const double evidence = noise.evidence(middle - before, middle, middle + after);
+        best = std::max(best, std::min(most, excess(evidence, std::min(before, after))));
+        if (best >= 0) return best;
+      }
+    }
+    return best;
+  }
+
+  Times bounds_;
+  std::span<const Track> tracks_;
+  double sensitivity_;
+  std::vector<AllanVariance> noises_;
+};
+
+}  // namespace
+
+Tested test_changes(const Layout& layout, std::span<const Track> tracks,
+                    std::span<const std::int64_t> candidates, double sensitivity, bool relocate) {
+  const Clock clock(layout);
+  Tester tester(layout, clock, tracks, sensitivity);
+  if (tester.noiseless())
+    return {.changes = {candidates.begin(), candidates.end()}, .inflation = 1};
+  Times times;
+  for (const std::int64_t row : candidates) times.push_back(clock.time(row));
+  Times changes = tester.passing(times, tester.likeliest_stage(times));
+  if (relocate) tester.relocate(changes, times);
+  Tested tested{.changes = {}, .inflation = tester.inflation()};
+  for (const double time : changes) tested.changes.push_back(clock.locate(time).first);
+  return tested;
+}
+
+}  // namespace randcore::segmentation

@@ -1,0 +1,99 @@
+#include "segmentation/waves.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+
+namespace randcore::segmentation {
+namespace {
+
+// What the waves' two parameters must add to the log-likelihood, a little more than AIC asks.
+constexpr double kPrice = 2.5;
+
+// Whittle's likelihood takes the differences at successive lengths as independent. Where the
+// variance rises steeply they are not, and each is likelier by about this times the squared log of
+// the rise.
+constexpr double kLeakage = 0.12;
+
+// The kinds of waves are memories of 1/2, 1, 2, ... onsets, an endless one, and a trend. Onsets
+// rise by half-octaves from 1/4.
+constexpr std::size_t kKinds = 16;
+constexpr int kMostScales = 64;
+constexpr int kFirstOnset = -4;
+
+// The model for each kind of waves, at one ratio of length to onset.
+struct Shape {
+  std::array<double, kKinds> reciprocal;
+  std::array<double, kKinds> logarithm;
+};
+
+std::vector<Shape> tabulate() {
+  std::vector<Shape> shapes(4 * kMostScales - kFirstOnset);
+  for (std::size_t index = 0; index < shapes.size(); ++index) {
+    const double square = std::exp2(static_cast<double>(index) - 2 * kMostScales);
+    for (std::size_t kind = 0; kind < kKinds; ++kind) {
+      double waves = square / (1 + std::ldexp(square, 2 - 2 * static_cast<int>(kind)));
+      if (kind == kKinds - 2) waves = square;
+      if (kind == kKinds - 1) waves = square * std::sqrt(square);
+      shapes[index].reciprocal[kind] = 1 / (1 + waves);
+      shapes[index].logarithm[kind] = std::log1p(waves);
+    }
+  }
+  return shapes;
+}
+
+// The shape at length 1 for an onset. Those at longer lengths follow, two apart.
+const Shape* shapes_from(int onset) {
+  static const std::vector<Shape> table = tabulate();
+  return &table[2 * kMostScales - onset];
+}
+
+}  // namespace
+
+Waves fit_waves(std::span<const MeanSquare> scales) {
+  double count = 0;
+  double total = 0;
+  std::size_t measured = 0;
+  for (std::size_t scale = 0; scale < scales.size(); ++scale) {
+    count += scales[scale].count;
+    total += scales[scale].count * scales[scale].value;
+    if (scales[scale].count > 0) measured = scale + 1;
+  }
+  if (total == 0) return {std::vector<double>(scales.size(), 1.0), 0};
+  Waves best{std::vector<double>(scales.size(), total / count),
+             -count / 2 * std::log(total / count)};
+
+  for (int onset = kFirstOnset; onset < 2 * static_cast<int>(measured); ++onset) {
+    const Shape* const shapes = shapes_from(onset);
+    std::array<double, kKinds> squares{};
+    std::array<double, kKinds> logarithms{};
+    for (std::size_t scale = 0; scale < measured; ++scale) {
+      const auto [value, windows] = scales[scale];
+      for (std::size_t kind = 0; kind < kKinds; ++kind) {
+        squares[kind] += windows * value * shapes[2 * scale].reciprocal[kind];
+        logarithms[kind] += windows * shapes[2 * scale].logarithm[kind];
+      }
+    }
+    for (std::size_t kind = 0; kind < kKinds; ++kind) {
+      const double level = squares[kind] / count;
+      const double score = -(count * std::log(level) + logarithms[kind]) / 2 - kPrice;
+      if (score <= best.log_likelihood) continue;
+      best.log_likelihood = score;
+      for (std::size_t scale = 0; scale < scales.size(); ++scale) {
+        best.variances[scale] = level / shapes[2 * scale].reciprocal[kind];
+      }
+    }
+  }
+
+  // The rise is the measured one, which the grid does not round, as far as the model bears it out.
+  for (std::size_t scale = 1; scale < measured; ++scale) {
+    const double seen = scales[scale].value / (scales[scale - 1].value + 1e-300);
+    const double fitted = best.variances[scale] / best.variances[scale - 1];
+    const double rise = std::log(std::max(std::min(seen, fitted * fitted), 1.0));
+    best.log_likelihood += kLeakage * scales[scale - 1].count * rise * rise;
+  }
+  return best;
+}
+
+}  // namespace randcore::segmentation
