@@ -1,13 +1,13 @@
 """Find where the composition of a sequence, or the level of a track, changes.
 
-  randcore segment genome.fa.gz -o regions.bed --plot regions.png
-  randcore segment depth.bedgraph --min-size 10 -o levels.bedgraph
+  randcore segment tumour.cnr --weight-column weight -o tumour.seg --plot tumour.png
+  randcore segment coverage.bw --bin-size 200 --states 2 -o peaks.bed
+  randcore segment genome.fa.gz -o regions.bed
   randcore segment values.txt --n-changes 3 --format tsv
-  randcore segment genome.fa.gz --states 2
 
 Each record or chromosome is segmented by itself, exactly; with --states, all share one hidden
-Markov model. Positions count from 0 and ends are excluded, as in BED. The model, noise level and
-penalty go to standard error.
+Markov model. Positions count from 0 and ends are excluded, as in BED, except in SEG. The model,
+noise level and penalty go to standard error.
 """
 
 import argparse
@@ -15,25 +15,72 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from randcore.cli.options import add_options, at_least, save_plot
-from randcore.observations import read
-from randcore.segmentation import Segmentation, segment
-from randcore.segmentation._inputs import MODELS
-from randcore.sequences import read_input, write_bed, write_bedgraph, write_tsv
+from randcore import sequences
+from randcore.cli import segmenting
+from randcore.cli.options import add_options, at_least, read_sequences, save_plot
+from randcore.segments import Segmentation
 
-_FORMAT_OF_SUFFIX = {".bedgraph": "bedgraph", ".bdg": "bedgraph", ".bg": "bedgraph", ".tsv": "tsv"}
+_FORMAT_OF_SUFFIX = {
+    **dict.fromkeys((".bedgraph", ".bdg", ".bg"), "bedgraph"),
+    ".tsv": "tsv",
+    ".seg": "seg",
+}
+_FOR_TRACKS = ("column", "weight_column", "sample", "bin_size")
+_FOR_SEARCH = ("min_size", "sigma", "weight_column")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
-    add = parser.add_argument
-    add("input", help="a FASTA file, a bedGraph or a column of numbers, or - for standard input")
-    add(
-        "--model",
-        choices=MODELS,
-        help="default: categorical for letters and 0/1, poisson for counts, otherwise normal_mean",
+    parser.add_argument(
+        "input",
+        help="FASTA, a table with headings, a bedGraph, bigWig or a column of numbers; - is stdin",
     )
-    how_many = parser.add_mutually_exclusive_group().add_argument
+    _add_track_options(parser.add_argument_group("reading a track").add_argument)
+    _add_model_options(parser.add_argument_group("the model"))
+    add = parser.add_argument
+    add(
+        "--format",
+        choices=("bed", "bedgraph", "seg", "tsv"),
+        help="of the output; tsv has every estimate (default: from the file's name, otherwise bed)",
+    )
+    add(
+        "--to-genome",
+        action="store_true",
+        help="write genome coordinates, from record names like chr11:190037-190237",
+    )
+    add("--region", help="what --plot shows, as in chr9 or chr9:20,000,000-25,000,000")
+    add_options(parser, "output", "plot", "seed", "genome", "alphabet", "mask_lowercase", "workers")
+
+
+def _add_track_options(add: Any) -> None:
+    add(
+        "--column",
+        metavar="NAME",
+        action="append",
+        help="the values' heading or number; repeat it for columns that share their changes "
+        "(default: value, log2 or the only column of numbers)",
+    )
+    add("--weight-column", metavar="NAME", help="the heading or number of each value's weight")
+    add("--sample", metavar="NAME", help="the sample to read, in a table that has several")
+    add("--bin-size", metavar="N", type=at_least(1), help="average the track into bins of N bases")
+
+
+def _add_model_options(group: Any) -> None:
+    group.add_argument(
+        "--model",
+        metavar="NAME",
+        choices=segmenting.MODEL_NAMES,
+        help="one of %(choices)s (default: from the data; with --states, negative_binomial for "
+        "counts and student_t for other numbers)",
+    )
+    how_many = group.add_mutually_exclusive_group().add_argument
+    how_many(
+        "--sensitivity",
+        metavar="X",
+        type=float,
+        default=1.0,
+        help="above 1 finds more changes, and below 1 fewer (default: 1)",
+    )
     how_many(
         "--penalty",
         metavar="X",
@@ -47,6 +94,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=at_least(1),
         help="decode with a fitted hidden Markov model of K recurring kinds of region",
     )
+    add = group.add_argument
+    add(
+        "--order",
+        type=int,
+        choices=(0, 1),
+        help="with --states, 1 lets each letter depend on the one before (default: 0)",
+    )
     add(
         "--min-size",
         metavar="N",
@@ -59,17 +113,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=float,
         help="the noise's standard deviation (default: estimated)",
     )
-    add(
-        "--format",
-        choices=("bed", "bedgraph", "tsv"),
-        help="of the output; tsv has every estimate (default: from the file's name, otherwise bed)",
-    )
-    add(
-        "--to-genome",
-        action="store_true",
-        help="write genome coordinates, from record names like chr11:190037-190237",
-    )
-    add_options(parser, "output", "plot", "seed", "alphabet", "mask_lowercase", "workers")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -77,64 +120,82 @@ def run(arguments: argparse.Namespace) -> None:
     suffixes = Path(arguments.output.lower()).suffixes[-2:]
     implied = next((_FORMAT_OF_SUFFIX[end] for end in suffixes if end in _FORMAT_OF_SUFFIX), "bed")
     output_format = arguments.format or implied
-    input_format, data = read_input(arguments.input)
-    if arguments.to_genome and (input_format != "fasta" or output_format == "tsv"):
-        raise ValueError("--to-genome needs FASTA as input, and BED or bedGraph as output")
-    result, summary = (_segment if arguments.states is None else _decode)(data, arguments)
-    if (
-        output_format == "bedgraph"
-        and "commonest" in _fields(result)
-        and "state" not in _fields(result)
-    ):
-        raise ValueError("these letters have no one number to draw as bedGraph; use --format tsv")
-    if arguments.plot:
-        result.plot()
-        save_plot(arguments.plot)
-    _write(result, arguments.output, output_format, arguments.to_genome and data)
+    _check_options(arguments, output_format)
+    to_genome: Any = False
+    are_probes = False
+    with sequences.rereadable(arguments.input) as path:
+        if arguments.genome is not None or sequences.is_fasta(path):
+            _refuse(arguments, _FOR_TRACKS, "is for a track, but the input is sequences")
+            source = path if arguments.genome is None else read_sequences(path, arguments)
+            fasta = sequences.FastaFile(
+                source, arguments.alphabet, mask_lowercase=arguments.mask_lowercase
+            )
+            are_regions = arguments.genome is not None and not sequences.is_fasta(path)
+            if arguments.to_genome or (are_regions and output_format != "tsv"):
+                to_genome = fasta
+            result, summary = segmenting.of_sequences(fasta, arguments)
+        else:
+            _refuse(
+                arguments,
+                ("to_genome", "alphabet", "mask_lowercase", "order"),
+                "needs FASTA as input",
+            )
+            track = sequences.read_track(
+                path, arguments.column, arguments.weight_column, sample=arguments.sample
+            )
+            are_probes = "position" in (track.dtype.names or ()) and arguments.bin_size is None
+            result, summary = segmenting.of_track(track, arguments)
+            del track
+    _write(result, arguments, output_format, to_genome, are_probes)
     print(summary, file=sys.stderr)
+    if arguments.plot:
+        result.plot(region=arguments.region)
+        save_plot(arguments.plot)
 
 
-def _segment(data: Any, arguments: argparse.Namespace) -> tuple[Segmentation, str]:
-    result = segment(
-        data,
-        arguments.model,
-        arguments.n_changes,
-        arguments.penalty,
-        arguments.min_size,
-        arguments.sigma,
-        alphabet=arguments.alphabet,
-        mask_lowercase=arguments.mask_lowercase,
-        workers=arguments.workers,
-    )
-    return result, result.describe()
-
-
-def _decode(data: Any, arguments: argparse.Namespace) -> tuple[Segmentation, str]:
-    from randcore.hmm import fit_hmm
-
-    if arguments.min_size or arguments.sigma is not None or arguments.model == "normal_mean":
-        raise ValueError("--states cannot go with --min-size, --sigma or --model normal_mean")
-    options = {"alphabet": arguments.alphabet, "mask_lowercase": arguments.mask_lowercase}
-    observations = read(data, **options)
-    default = {"labels": "categorical", "counts": "negative_binomial"}
-    emission = arguments.model or default.get(observations.kind, "student_t")
-    hmm = fit_hmm(
-        observations, arguments.states, emission, arguments.seed, workers=arguments.workers
-    )
-    return hmm.segment(observations), repr(hmm)
-
-
-def _fields(result: Segmentation) -> tuple[str, ...]:
-    return result.segments.dtype.names or ()
-
-
-def _write(result: Segmentation, path: str, output_format: str, to_genome: Any) -> None:
-    if output_format == "tsv":
-        write_tsv(result.segments, path)
-    elif output_format == "bedgraph":
-        write_bedgraph(result.segments, path, to_genome=to_genome)
+def _check_options(arguments: argparse.Namespace, output_format: str) -> None:
+    if arguments.states is None:
+        _refuse(arguments, ("order",), "needs --states")
     else:
-        name = [field for field in ("state", "commonest") if field in _fields(result)]
-        write_bed(
-            result.segments, path, to_genome=to_genome, name=name if "commonest" in name else None
+        _refuse(arguments, _FOR_SEARCH, "cannot go with --states")
+    segmenting.check_model(arguments)
+    if arguments.plot is None:
+        _refuse(arguments, ("region",), "chooses what is drawn, so it needs --plot")
+    if output_format == "tsv":
+        _refuse(arguments, ("to_genome",), "needs BED, bedGraph or SEG as output")
+    if output_format == "bedgraph" and len(arguments.column or ()) > 1:
+        raise ValueError("a bedGraph has one column of values; use --format seg or tsv")
+
+
+def _refuse(arguments: argparse.Namespace, options: tuple[str, ...], reason: str) -> None:
+    for option in options:
+        if (value := getattr(arguments, option)) is not None and value is not False:
+            raise ValueError(f"--{option.replace('_', '-')} {reason}")
+
+
+def _write(
+    result: Segmentation,
+    arguments: argparse.Namespace,
+    output_format: str,
+    to_genome: Any,
+    are_probes: bool,
+) -> None:
+    segments, path = result.segments, arguments.output
+    fields = segments.dtype.names or ()
+    if output_format == "tsv":
+        sequences.write_tsv(segments, path)
+    elif output_format == "bed":
+        names = [at for at in fields if at in ("state", "commonest") or at.startswith("mean_")]
+        chosen = names if set(names) - {"state"} else None
+        sequences.write_bed(segments, path, to_genome=to_genome, name=chosen)
+    elif "commonest" in fields and (output_format == "seg" or "state" not in fields):
+        raise ValueError(
+            f"these letters have no one number to write as {output_format}; use --format tsv"
+        )
+    elif output_format == "bedgraph":
+        sequences.write_bedgraph(segments, path, to_genome=to_genome)
+    else:
+        stem = "sample" if arguments.input == "-" else Path(arguments.input).name.split(".")[0]
+        sequences.write_seg(
+            segments, path, arguments.sample or stem, to_genome=to_genome, probes=are_probes
         )
