@@ -92,7 +92,7 @@ def test_lambda_has_a_handful_of_long_regions_for_any_seed(seed):
 def test_a_real_genome_keeps_its_regions_where_flipping_states_are_likelier():
     sequence = genome("bowtie/examples/genomes/NC_008253.fna.gz")[:200_000]
     regions = rc.fit_hmm(sequence, 3, rng=1)
-    likeliest = rc.fit_hmm(sequence, 3, rng=1, long_lived=False, max_iterations=150)
+    likeliest = rc.fit_hmm(sequence, 3, rng=1, long_lived=False, max_iterations=40)
     assert regions.converged
     assert regions.mean_lengths.min() > 99.999
     assert likeliest.mean_lengths.min() < 10

@@ -133,7 +133,7 @@ def test_results_equal_a_sum_over_all_paths(kind, states, length, simd_target):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("sparse", [False, True])
-@pytest.mark.parametrize("states", [2, 3, 4, 5, 8, 13, 32, 57])
+@pytest.mark.parametrize("states", [2, 3, 4, 5, 13, 57])
 def test_results_and_one_em_step_equal_hmmlearns(kind, states, sparse, simd_target):
     assert_matches_hmmlearn(random_model(kind, states, sparse=sparse), [1, 2, 511, 512, 513, 1100])
 

@@ -12,9 +12,9 @@ from randcore._table import Displayed, Parts
 from randcore.hmm import _parameters, _plot, _regions, _summary
 from randcore.hmm._emissions.base import Emissions, Path
 from randcore.hmm._parameters import Floats
-from randcore.hmm._segments import Segmentation
 from randcore.observations import Observations
 from randcore.random import RngLike, as_generator, engine_of
+from randcore.segments import Segmentation
 
 if TYPE_CHECKING:
     import pandas

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore.hmm._emissions.base import Emissions
-from randcore.hmm._segments import Segmentation, from_change_points
 from randcore.observations import Observations
+from randcore.segments import Segmentation, from_change_points
 
 
 def describe(
@@ -16,7 +16,7 @@ def describe(
 ) -> Segmentation:
     """Make a segment of each stay in one state that has a value to show for it."""
     present = data.present()
-    present = present.any(axis=1) if data.columns else present
+    present = np.asarray(present.any(axis=1)) if data.columns else present
     changes, states = [], []
     for begin, end in pairwise(data.offsets):
         starts, visited = _stays(path[begin:end], present[begin:end])

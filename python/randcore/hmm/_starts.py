@@ -119,7 +119,7 @@ def _word_counts(windows: NDArray[np.uint8], letters: int, order: int) -> Floats
     """Count each window's letters, or its pairs of neighbours, leaving out the missing."""
     base = letters + 1
     windows = windows[: max(_MOST_VALUES // base ** (order + 1), _FEWEST_WINDOWS_A_STATE)]
-    cells = np.arange(len(windows))[:, None] * base + windows
+    cells: NDArray[Any] = np.arange(len(windows))[:, None] * base + windows
     if order:
         cells = cells[:, :-1] * base + windows[:, 1:]
     counts = np.bincount(cells.ravel(), minlength=len(windows) * base ** (order + 1))

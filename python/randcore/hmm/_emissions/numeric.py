@@ -125,7 +125,7 @@ class Numeric(Emissions):
     def _bind(self, values: NDArray[Any]) -> _core.hmm.Emissions:
         table = np.empty((len(self), len(self.columns) or 1, len(self.parameters)))
         for index, name in enumerate(self.parameters):
-            table[..., index].flat = getattr(self, name)
+            table[..., index] = getattr(self, name).reshape(len(self), -1)
         return _core.hmm.numbers(self.kind, values, table)
 
     def _blank_statistics(self) -> Floats:

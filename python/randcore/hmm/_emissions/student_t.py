@@ -86,7 +86,7 @@ class StudentT(Numeric):
         return self._with(mu=mu.clip(-LARGEST, LARGEST), sigma=sigma)
 
     def _count_free(self, parameter: str) -> int:
-        return {"mu": self.mu.size, "sigma": self.sigma[0].size, "df": 0}[parameter]
+        return {"mu": self.mu.size, "sigma": self.sigma.size // len(self), "df": 0}[parameter]
 
     def _draw(self, states: Path, generator: Generator) -> Any:
         df = self.df[states]
