@@ -4,20 +4,19 @@
 #include <array>
 #include <cmath>
 #include <stdexcept>
+#include <string>
 #include <tuple>
 
 #include "bindings/bindings.hpp"
 #include "jobs/checkpoint.hpp"
-#include "likelihood/newton.hpp"
-#include "likelihood/sums.hpp"
+#include "likelihood/glm.hpp"
+#include "likelihood/searches.hpp"
 
 namespace randcore::bindings {
 namespace {
 
 using likelihood::kMaxParameters;
 using likelihood::kNaN;
-using likelihood::Newton;
-using likelihood::Row;
 using likelihood::Sums;
 
 struct Rows {
@@ -50,29 +49,44 @@ class Column {
   double value_ = 0;
 };
 
-// Rows of numbers: one for each sample, or one that all share, or None.
-class Table {
+// Makes the kernels' tables, and keeps the arrays behind them alive.
+class Tables {
  public:
-  Table(py::handle object, std::size_t rows, std::size_t width) {
-    if (object.is_none()) return;
+  // Takes a row for each sample, or one that all share, or None.
+  likelihood::Table table(py::handle object, std::size_t rows, std::size_t width) {
+    if (object.is_none()) return {};
     const Array<double> array = as_doubles(object);
-    all_ = view(array);
-    width_ = width;
-    stride_ = all_.size() == width ? 0 : width;
-    if (stride_ > 0 && all_.size() != rows * width) throw std::invalid_argument("shapes differ");
-    owner_ = array;
+    const auto all = view(array);
+    const std::size_t stride = all.size() == width ? 0 : width;
+    if (stride > 0 && all.size() != rows * width) throw std::invalid_argument("shapes differ");
+    owners_.at(used_++) = array;
+    return {all, width, stride};
   }
 
-  std::span<const double> operator[](std::size_t row) const {
-    return all_.subspan(row * stride_, width_);
+  likelihood::Samples samples(const Array<double>& values, py::handle weights,
+                              py::handle exposures) {
+    if (values.size() == 0 || values.ndim() < 1 || values.ndim() > 2) {
+      throw std::invalid_argument("values must be a sample, or a matrix of samples");
+    }
+    const auto width = static_cast<std::size_t>(values.shape(values.ndim() - 1));
+    const std::size_t count = view(values).size() / width;
+    owners_.at(used_++) = values;
+    return {count,
+            {view(values), width, width},
+            table(weights, count, width),
+            table(exposures, count, width)};
   }
 
  private:
-  py::object owner_;
-  std::span<const double> all_;
-  std::size_t width_ = 0;
-  std::size_t stride_ = 0;
+  std::array<py::object, 6> owners_;
+  std::size_t used_ = 0;
 };
+
+// Releasing the GIL would cost as much as a short sample's whole fit.
+template <class Kernel>
+auto run_on(const likelihood::Samples& samples, const Kernel& kernel) {
+  return samples.values.all.size() < 4096 ? kernel() : without_gil(kernel);
+}
 
 Rows rows_of(py::handle column) {
   return py::isinstance<py::array>(column) ? Rows{py::len(column), true} : Rows{};
@@ -101,17 +115,13 @@ py::tuple to_columns(Rows rows, std::size_t count, const Value& value) {
 template <class Kernel, class... Parameters>
 py::tuple by_row(const Kernel& kernel, const Array<double>& values, py::handle weights,
                  py::handle exposures, Parameters... parameters) {
-  if (values.size() == 0 || values.ndim() < 1 || values.ndim() > 2) {
-    throw std::invalid_argument("values must be a sample, or a matrix of samples");
-  }
-  const auto width = static_cast<std::size_t>(values.shape(values.ndim() - 1));
-  const std::size_t count = view(values).size() / width;
+  Tables tables;
+  const likelihood::Samples samples = tables.samples(values, weights, exposures);
+  const std::size_t count = samples.count;
   const Rows rows{count, values.ndim() == 2};
-  const Table weight_rows(weights, count, width);
-  const Table exposure_rows(exposures, count, width);
   const std::tuple columns{Column(parameters, rows)...};
-  const auto one_row = [&, all = view(values)](std::size_t i) {
-    const Row row{all.subspan(i * width, width), weight_rows[i], exposure_rows[i]};
+  const auto one_row = [&](std::size_t i) {
+    const likelihood::Row row = samples[i];
     const auto call = [&](const auto&... column) {
       const auto run = [&](auto sums) { return kernel(sums, row, column[i]...); };
       decltype(simd::dispatch<Sums>(run)) skipped;
@@ -121,7 +131,7 @@ py::tuple by_row(const Kernel& kernel, const Array<double>& values, py::handle w
     return std::apply(call, columns);
   };
   if (!rows.matrix) {
-    const auto sums = width < 4096 ? one_row(0) : without_gil([&] { return one_row(0); });
+    const auto sums = run_on(samples, [&] { return one_row(0); });
     return to_columns(rows, sums.size(), [&](std::size_t, std::size_t k) { return sums[k]; });
   }
   std::vector<decltype(one_row(0))> sums(count);
@@ -162,59 +172,101 @@ py::tuple gamma_remainder(py::handle z) {
   return to_columns(rows, 3, [&](std::size_t i, std::size_t k) { return results[i][k]; });
 }
 
-std::vector<Newton> begin_searches(const py::tuple& start, const py::tuple& offsets, unsigned fixed,
-                                   py::handle observations, Rows rows) {
-  std::array<Column, kMaxParameters> starts;
-  std::array<Column, kMaxParameters> offset_columns;
-  likelihood::Problem problem{.size = start.size()};
-  for (std::size_t i = 0; i < problem.size; ++i) {
-    starts.at(i) = Column(start[i], rows);
-    offset_columns.at(i) = Column(offsets[i], rows);
-    problem.fixed.at(i) = (fixed >> i & 1U) != 0;
+// Sets each row's vector, which `at` finds, from a tuple of columns.
+template <class At>
+void read_columns(const py::tuple& columns, Rows rows, const At& at) {
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Column column(columns[i], rows);
+    for (std::size_t row = 0; row < rows.count; ++row) at(row).at(i) = column[row];
   }
+}
+
+// A family whose derivatives Python gives, for all rows at once.
+class PythonLikelihoods final : public likelihood::Likelihoods {
+ public:
+  PythonLikelihoods(py::handle function, Rows rows, std::size_t size)
+      : function_(function), rows_(rows), size_(size) {}
+
+  [[nodiscard]] std::size_t batch() const override { return rows_.count; }
+
+  void derivatives(std::size_t /*first*/, std::span<const likelihood::Vector> trials,
+                   std::span<likelihood::Derivatives> out) const override {
+    const py::tuple columns =
+        to_columns(rows_, size_, [&](std::size_t row, std::size_t i) { return trials[row][i]; });
+    const auto answer =
+        py::reinterpret_steal<py::tuple>(PyObject_CallObject(function_.ptr(), columns.ptr()));
+    if (!answer) throw py::error_already_set();
+    read_columns(answer, rows_, [&](std::size_t row) -> auto& { return out[row]; });
+  }
+
+ private:
+  py::handle function_;
+  Rows rows_;
+  std::size_t size_;
+};
+
+// Calls use(likelihoods). The source is a function, or (name, values, weights, exposures).
+template <class Use>
+auto with_likelihoods(py::handle source, Rows rows, std::size_t size, const Use& use) {
+  if (!py::isinstance<py::tuple>(source)) return use(PythonLikelihoods(source, rows, size));
+  const auto parts = py::reinterpret_borrow<py::tuple>(source);
+  const auto name = parts[0].cast<std::string>();
+  const auto family = simd::dispatch<Sums>([&](auto sums) { return sums.family(name); });
+  Tables tables;
+  const likelihood::Samples samples = tables.samples(as_doubles(parts[1]), parts[2], parts[3]);
+  if (samples.count != rows.count || family.size != size)
+    throw std::invalid_argument("shapes differ");
+  return run_on(samples, [&] { return use(likelihood::FamilyLikelihoods(family, samples)); });
+}
+
+py::tuple family_derivatives(const py::tuple& source, const py::tuple& parameters) {
+  const Array<double> values = as_doubles(source[1]);
+  const Rows rows = values.ndim() == 2 ? rows_of(values) : Rows{};
+  std::vector<likelihood::Vector> trials(rows.count);
+  read_columns(parameters, rows, [&](std::size_t row) -> auto& { return trials[row]; });
+  const auto found =
+      with_likelihoods(source, rows, parameters.size(), [&](const auto& likelihoods) {
+        std::vector<likelihood::Derivatives> out(rows.count);
+        likelihoods.derivatives(0, trials, out);
+        return out;
+      });
+  return to_columns(rows, likelihood::derivative_count(parameters.size()),
+                    [&](std::size_t row, std::size_t i) { return found[row][i]; });
+}
+
+std::vector<likelihood::Problem> read_problems(const py::tuple& start, const py::tuple& offsets,
+                                               unsigned fixed, py::handle observations) {
+  const Rows rows = rows_of(observations);
+  likelihood::Problem shared{.size = start.size()};
+  for (std::size_t i = 0; i < kMaxParameters; ++i) shared.fixed[i] = (fixed >> i & 1U) != 0;
+  std::vector<likelihood::Problem> problems(rows.count, shared);
+  read_columns(start, rows, [&](std::size_t row) -> auto& { return problems[row].start; });
+  read_columns(offsets, rows, [&](std::size_t row) -> auto& { return problems[row].offsets; });
   const Column counts(observations, rows);
-  std::vector<Newton> searches;
-  searches.reserve(rows.count);
-  for (std::size_t row = 0; row < rows.count; ++row) {
-    for (std::size_t i = 0; i < problem.size; ++i) {
-      problem.start[i] = starts[i][row];
-      problem.offsets[i] = offset_columns[i][row];
-    }
-    problem.observations = counts[row];
-    searches.emplace_back(problem);
-  }
-  return searches;
+  for (std::size_t row = 0; row < rows.count; ++row) problems[row].observations = counts[row];
+  return problems;
 }
 
-// Asks `derivatives` about the trial of every search that is not done; the others show as NaN.
-void advance_searches(std::vector<Newton>& searches, py::handle derivatives, std::size_t size,
-                      Rows rows) {
-  const py::tuple trials = to_columns(rows, size, [&](std::size_t row, std::size_t i) {
-    return searches[row].done() ? kNaN : searches[row].trial()[i];
+py::object profile_end(py::handle source, const py::tuple& start, const py::tuple& offsets,
+                       unsigned fixed, py::handle observations, std::size_t position, double root) {
+  if (position >= start.size()) throw std::invalid_argument("no such parameter");
+  const Rows rows = rows_of(observations);
+  const auto problems = read_problems(start, offsets, fixed, observations);
+  const auto ends = with_likelihoods(source, rows, start.size(), [&](const auto& likelihoods) {
+    return likelihood::profile_ends(likelihoods, problems, position, root);
   });
-  const auto answer =
-      py::reinterpret_steal<py::tuple>(PyObject_CallObject(derivatives.ptr(), trials.ptr()));
-  if (!answer) throw py::error_already_set();
-  const std::size_t count = likelihood::derivative_count(size);
-  std::array<Column, likelihood::derivative_count(kMaxParameters)> columns;
-  for (std::size_t i = 0; i < count; ++i) columns[i] = Column(answer[i], rows);
-  likelihood::Numbers<columns.size()> numbers{};
-  for (std::size_t row = 0; row < searches.size(); ++row) {
-    if (searches[row].done()) continue;
-    for (std::size_t i = 0; i < count; ++i) numbers[i] = columns[i][row];
-    searches[row].advance({numbers.data(), count});
-  }
+  return to_column(rows, [&](std::size_t row) { return ends[row]; });
 }
 
-py::tuple newton(py::handle derivatives, const py::tuple& start, const py::tuple& offsets,
+py::tuple newton(py::handle source, const py::tuple& start, const py::tuple& offsets,
                  unsigned fixed, py::handle observations) {
   const Rows rows = rows_of(observations);
   const std::size_t size = start.size();
-  std::vector<Newton> searches = begin_searches(start, offsets, fixed, observations, rows);
-  while (!std::ranges::all_of(searches, &Newton::done)) {
-    advance_searches(searches, derivatives, size, rows);
-  }
-  const auto at = [&](std::size_t row) -> const auto& { return searches[row].estimate(); };
+  const auto problems = read_problems(start, offsets, fixed, observations);
+  const auto estimates = with_likelihoods(source, rows, size, [&](const auto& likelihoods) {
+    return likelihood::maximize(likelihoods, problems);
+  });
+  const auto at = [&](std::size_t row) -> const auto& { return estimates[row]; };
   const auto correlation = [&](std::size_t row, std::size_t pair) {
     std::size_t i = 0;
     while (pair >= size - 1 - i) pair -= size - 1 - i++;
@@ -226,6 +278,37 @@ py::tuple newton(py::handle derivatives, const py::tuple& start, const py::tuple
       to_column(rows, [&](std::size_t row) { return at(row).log_likelihood; }),
       to_column(rows, [&](std::size_t row) { return at(row).converged; }),
       to_columns(rows, size * (size - 1) / 2, correlation));
+}
+
+py::tuple glm(const std::string& name, const Array<double>& design, const Array<double>& y,
+              py::handle weights, py::handle offsets, py::handle trials, py::handle starts,
+              py::handle dispersions, bool deviance_only, bool with_covariances) {
+  Tables tables;
+  const likelihood::Samples samples = tables.samples(y, weights, offsets);
+  const std::size_t rows = samples.count;
+  const std::size_t width = samples.values.width;
+  const auto columns = static_cast<std::size_t>(design.shape(0));
+  constexpr std::size_t kPadding = likelihood::kGlmPadding;
+  if (view(design).size() != columns * ((width + kPadding - 1) / kPadding * kPadding) ||
+      dispersions.is_none()) {
+    throw std::invalid_argument("shapes differ");
+  }
+  const likelihood::GlmProblem problem{
+      simd::dispatch<likelihood::GlmPasses>([&](auto passes) { return passes.family(name); }),
+      view(design),
+      columns,
+      samples,
+      tables.table(trials, rows, width),
+      tables.table(starts, rows, columns + 1),
+      tables.table(dispersions, rows, 1),
+      deviance_only};
+  Array<double> estimates({rows, columns + 1});
+  Array<double> covariances({with_covariances ? rows : 0, columns + 1, columns + 1});
+  Array<double> summaries({rows, std::size_t{likelihood::kGlmSummarySize}});
+  const likelihood::GlmOutput output{mutable_view(estimates), mutable_view(covariances),
+                                     mutable_view(summaries)};
+  without_gil([&] { likelihood::fit_glms(problem, output); });
+  return py::make_tuple(estimates, covariances, summaries);
 }
 
 }  // namespace
@@ -241,13 +324,13 @@ void register_likelihood(py::module_ module) {
                  [](auto s, auto... a) { return s.excess_variance(a...); });
   define_sums(module, "saturated_poisson",
               [](auto s, auto... a) { return s.saturated_poisson(a...); });
-  define_sums<C, C>(module, "negative_binomial",
-                    [](auto s, auto... a) { return s.negative_binomial(a...); });
-  define_sums<C, C>(module, "weibull", [](auto s, auto... a) { return s.weibull(a...); });
-  define_sums<C, C, C>(module, "student_t", [](auto s, auto... a) { return s.student_t(a...); });
+  module.def("derivatives", &family_derivatives);
   module.def("gamma_remainder", &gamma_remainder);
   module.def("pack_counts", &pack_counts);
   module.def("newton", &newton);
+  module.def("profile_end", &profile_end);
+  module.def("glm", &glm);
+  module.attr("GLM_PADDING") = likelihood::kGlmPadding;
 }
 
 }  // namespace randcore::bindings

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <limits>
 #include <span>
@@ -14,6 +15,8 @@
 namespace randcore::likelihood {
 
 constexpr std::size_t kMaxParameters = 4;
+constexpr double kLongestStep = 2;  // in the logarithm of a parameter
+constexpr double kNegligible = 1e-10;
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 using Vector = std::array<double, kMaxParameters>;
@@ -25,12 +28,36 @@ constexpr std::size_t derivative_count(std::size_t parameters) {
   return (parameters + 1) * (parameters + 2) / 2;
 }
 
+using Derivatives = std::array<double, derivative_count(kMaxParameters)>;
+
+// The derivatives at a point, with respect to the coordinates that the search moves in.
+struct Local {
+  Vector gradient{};
+  Matrix information{};  // minus the Hessian in the parameters, stretched
+  Matrix curvature{};    // minus the Hessian in the coordinates
+  Flags held{};          // fixed, or pressed against its boundary
+};
+
 struct Problem {
   std::size_t size = 0;
   Vector start{};
   Vector offsets{};  // NaN for a parameter of either sign
   Flags fixed{};
   double observations = 0;  // sets the scale of the tolerances
+
+  [[nodiscard]] bool logarithmic(std::size_t i) const { return !std::isnan(offsets[i]); }
+
+  [[nodiscard]] bool on_boundary(const Vector& values, std::size_t i) const {
+    return values[i] <= kNegligible * offsets[i];
+  }
+
+  // The derivative of a parameter with respect to its coordinate.
+  [[nodiscard]] double stretch(const Vector& values, std::size_t i) const {
+    return logarithmic(i) ? values[i] + offsets[i] : 1;
+  }
+
+  [[nodiscard]] Local local(const Vector& values, std::span<const double> derivatives) const;
+  [[nodiscard]] Vector moved(Vector values, const Vector& step) const;
 };
 
 struct Estimate {
@@ -55,12 +82,8 @@ class Newton {
   void advance(std::span<const double> derivatives);
 
  private:
-  [[nodiscard]] bool logarithmic(std::size_t i) const;
-  [[nodiscard]] bool on_boundary(std::size_t i) const;
-  [[nodiscard]] double stretch(std::size_t i) const;
   void choose_step(std::span<const double> derivatives);
   void limit_step();
-  void set_trial();
   void finish(const Matrix& information, Flags held);
 
   Problem problem_;

@@ -2,6 +2,7 @@
 // at no dispersion, Student's t at infinite degrees of freedom, the gamma at a large shape.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -65,6 +66,37 @@ XSIMD_INLINE LogQuotients log_quotients(Doubles u, Doubles sum, Doubles inverse)
            xsimd::select(small, near_second, -(square + 2.0 * first) * over_u)},
           xsimd::select(small, near_first + inverse, gap),
           xsimd::select(small, near_second - square, (inverse - 2.0 * gap) * over_u)};
+}
+
+// The negative binomial's log-probability of x at mean m, less that of a Poisson law at mean x.
+// With a the dispersion, d = (x - m) / (1 + a m) and S = stirling_error, Stirling's formula gives
+//   x ln(1 - d / x) + ln(1 + a d) / a - ln(1 + a x) / 2 + S(a / (1 + a x)) - S(a),
+// in which nothing large cancels, whatever the count, and a may be 0.
+// After the value come its derivatives in ln m and in a, then the second derivatives in m and m, m
+// and a, and a and a, the first two times -m^2 and -m. `at_zero` is S(a).
+XSIMD_INLINE std::array<Doubles, 6> negative_binomial_terms(Doubles x, Doubles m, double dispersion,
+                                                            const Curve& at_zero) {
+  const Doubles expected = 1.0 + dispersion * m;
+  const Doubles observed = 1.0 + dispersion * x;
+  const Doubles over_expected = 1.0 / expected;
+  const Doubles over_observed = 1.0 / observed;
+  const Doubles over_x = 1.0 / xsimd::max(x, Doubles(1.0));
+  const Doubles d = (x - m) * over_expected;
+  const Doubles ratio = observed * over_expected;
+  const Doubles damped_m = m * over_expected;
+  const Doubles damped_x = x * over_observed;
+  const Doubles slope = over_observed * over_observed;
+  const LogQuotients q = log_quotients(dispersion * d, ratio, expected * over_observed);
+  const Curve s = stirling_error(dispersion * over_observed);
+  return {x * log_near_one(ratio * m * over_x, -d * over_x) + d * q.log.value -
+              0.5 * simd::log(observed) + (s.value - at_zero.value),
+          d,
+          d * d * q.gap - 0.5 * damped_x + (s.first * slope - at_zero.first),
+          damped_m * ratio + d,
+          damped_m * d,
+          d * d * (d * over_expected * q.gap_slope - 2.0 * damped_m * q.gap) +
+              0.5 * damped_x * damped_x +
+              (slope * (s.second * slope - 2.0 * damped_x * s.first) - at_zero.second)};
 }
 
 }  // namespace RANDCORE_TARGET

@@ -6,7 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
+#include "likelihood/newton.hpp"
 #include "simd/dispatch.hpp"
 
 namespace randcore::likelihood {
@@ -20,6 +22,12 @@ struct Row {
 
 template <std::size_t Size>
 using Numbers = std::array<double, Size>;
+
+struct Family {
+  std::string_view name;
+  std::size_t size;  // the number of parameters
+  Derivatives (*derivatives)(const Row& row, const Vector& parameters);
+};
 
 template <simd::Target>
 struct Sums {
@@ -46,14 +54,11 @@ struct Sums {
   // The sum of ln P(x) under a Poisson law of mean x.
   static Numbers<1> saturated_poisson(const Row& row);
 
-  // Log-likelihoods, each with its gradient and the upper triangle of its Hessian. The negative
-  // binomial's lacks the constant saturated_poisson.
-  static Numbers<6> negative_binomial(const Row& row, double mean, double dispersion);
-  static Numbers<6> weibull(const Row& row, double shape, double scale);
-  static Numbers<10> student_t(const Row& row, double inverse_df, double mu, double sigma);
-
   // ln Gamma(z) - z ln z + z, and its first two derivatives.
   static Numbers<3> gamma_remainder(double z);
+
+  // One of those in families.hpp.
+  static Family family(std::string_view name);
 };
 
 }  // namespace randcore::likelihood

@@ -42,7 +42,7 @@ double line_search(Objective& objective, Frame& frame, const Vector& direction, 
     if (accepted) {
       best = length;
       best_value = value;
-    } else if (best > 0 || length * slope < 1e-16 * std::abs(frame.value)) {
+    } else if (best > 0 || length * slope < 1e-14 * std::abs(frame.value)) {
       break;
     } else {
       too_far = length;
@@ -84,12 +84,18 @@ Scaling Climb::rescale() {
 Outcome Climb::quasi_newton(double known) {
   rescale();
   const std::size_t size = frame_.axes.size();
+  const std::size_t stage = 10 + 2 * size;
+  double stage_start = frame_.value;
   std::size_t since_rescaling = 0;
   for (std::size_t steps = 0; steps < 10'000 + 100 * size; ++steps) {
     const double slope = dot(frame_.slopes, frame_.slopes);
-    if (slope < 2 * negligible()) return Outcome::kLevel;
+    if (slope < 2e-10 * precision_.unit + 20 * noise()) return Outcome::kLevel;
     if (slope + 20 * std::abs(frame_.value + slope / 2 - known) < precision_.unit / 10) {
       return Outcome::kKnown;
+    }
+    if (steps % stage == stage - 1) {
+      if (known - frame_.value > 10 * (frame_.value - stage_start)) return Outcome::kStalled;
+      stage_start = frame_.value;
     }
     Vector before = frame_.slopes;
     const Vector direction = frame_.along(before);
@@ -107,7 +113,7 @@ Outcome Climb::quasi_newton(double known) {
     // While the axes predict the steps well, they need no measuring.
     const bool trusted =
         (length > 0.4 && length < 2.5) || (objective_.has_gradient() && since_rescaling < size);
-    if (trusted) update_slopes(objective_, frame_, climbing_level());
+    if (trusted) update_slopes(objective_, frame_, std::max(climbing_level() / 100, 200 * noise()));
     ++since_rescaling;
     if (!trusted || !finite(frame_.slopes)) {
       const Vector factors = rescale().factors;
@@ -130,9 +136,13 @@ bool Climb::quick_check() {
   Frame again = frame_;
   const Scaling scaling = scale_axes(objective_, again, 4 * level(), 3);
   const double tolerance = 1e-4 + 10 * noise() / level();
-  return std::ranges::count(scaling.shapes, Shape::kConcave) == std::ssize(scaling.shapes) &&
-         std::ranges::all_of(scaling.factors,
-                             [&](double factor) { return std::abs(factor - 1) < tolerance; });
+  const auto agrees = [&](double factor) { return std::abs(factor - 1) < tolerance; };
+  if (std::ranges::count(scaling.shapes, Shape::kConcave) < std::ssize(scaling.shapes) ||
+      !std::ranges::all_of(scaling.factors, agrees)) {
+    return false;
+  }
+  frame_ = again;
+  return true;
 }
 
 std::vector<std::size_t> Climb::careful_check() {

@@ -34,6 +34,7 @@ class Climb {
   [[nodiscard]] double negligible() const;
 
   // Climbs until the gradient vanishes, or until the top is foreseen to have the `known` value.
+  // Gives up if it is too slow to get there.
   Outcome quasi_newton(double known);
 
   // One Newton step, and a second look at the curvature of each axis. This suffices on most peaks.

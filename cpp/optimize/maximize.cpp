@@ -81,6 +81,7 @@ Optimum maximize(Objective& objective, const Box& box, const Vector& start,
     }
     const bool gained = frame.value - before > 1e3 * climb.negligible();
     if (best.outcome != Outcome::kStalled || (round > 0 && !gained)) break;
+    if (!std::isnan(options.known)) break;
   }
   return best;
 }

@@ -11,8 +11,9 @@ from scipy import optimize, stats
 
 import randcore as rc
 from randcore import _core
-from randcore.likelihood._families import FAMILIES, _base, _iterative
-from randcore.likelihood._model import Parameter
+from randcore.likelihood import _sample
+from randcore.likelihood._base import Parameter
+from randcore.likelihood._families import FAMILIES, _iterative
 from randcore.reference import likelihood as reference
 
 R_ANSWERS = json.loads((Path(__file__).parent / "r_answers.json").read_text())
@@ -287,8 +288,8 @@ def test_negative_binomial_derivatives_match_exact_arithmetic(mean, dispersion, 
             for y in counts
         )
 
-    found = _core.likelihood.negative_binomial(
-        np.array(counts, float), None, None, mean, dispersion
+    found = _core.likelihood.derivatives(
+        ("negative_binomial", np.array(counts, float), None, None), (mean, dispersion)
     )
     with mpmath.workdps(50):
         orders = [(1, 0), (0, 1), (2, 0), (1, 1), (0, 2)]
@@ -364,7 +365,7 @@ def test_very_uneven_exposures_still_give_the_highest_maximum():
 
 def test_a_new_family_needs_only_derivatives_and_a_start():
     class Rayleigh(_iterative.Iterative):
-        name, parameters, support = "rayleigh", (Parameter("sigma"),), _base.POSITIVE
+        name, parameters, support = "rayleigh", (Parameter("sigma"),), _sample.POSITIVE
         distribution = None
 
         def starts(self, fixed):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from numpy import exp
 from pytest import approx  # noqa: PT013
-from scipy import special
+from scipy import special, stats
 
 import randcore as rc
 
@@ -26,6 +26,8 @@ NIST = {
     "Rat43": lambda x, b: b[0] / (1 + exp(b[1] - b[2] * x)) ** (1 / b[3]),
     "MGH09": lambda x, b: b[0] * (x * x + b[1] * x) / (x * x + b[2] * x + b[3]),
     "Eckerle4": lambda x, b: b[0] / b[1] * exp(-(((x - b[2]) / b[1]) ** 2) / 2),
+    "Bennett5": lambda x, b: b[0] * (b[1] + x) ** (-1 / b[2]),
+    "Lanczos1": lambda x, b: b[::2] @ exp(-b[1::2, None] * x),
 }
 X = np.random.default_rng(1).gamma(2.5, 3, 60)
 
@@ -210,3 +212,153 @@ def test_a_peak_below_an_unbounded_rise_is_pointed_out():
     with pytest.warns(RuntimeWarning, match="n_restarts=0"):
         rc.maximize_likelihood(log_likelihood, {"a": 1})
     assert rc.maximize_likelihood(log_likelihood, {"a": 1}, n_restarts=0).converged
+
+
+@pytest.mark.parametrize("phase", np.arange(16) * np.pi / 8 + 0.1)
+def test_a_bounded_phase_is_searched_as_a_whole(phase):
+    time = np.linspace(0, 20, 200)
+    signal = np.sin(1.3 * time + phase) + np.random.default_rng(1).normal(0, 0.05, time.size)
+    fit = rc.maximize_likelihood(
+        lambda size, speed, phase: normal_terms(signal - size * np.sin(speed * time + phase), 0.05),
+        {"size": 1.0, "speed": 1.3, "phase": 0.5},
+        {"size": (0, None), "speed": (0, None), "phase": (0, 2 * np.pi)},
+    )
+    assert list(fit.params.values()) == approx([1, 1.3, phase], abs=0.03)
+
+
+@pytest.mark.parametrize(("days", "period"), [(4, 24), (4, 7), (30, 24), (30, 5.3)])
+def test_a_bounded_period_is_searched_as_a_whole(days, period):
+    rng, hours = np.random.default_rng(1), np.arange(0, 24 * days, 2.0)
+    for _ in range(32 // days):
+        level = rng.normal(np.sin(2 * np.pi * hours / period + rng.uniform(0, 6)), 0.4)
+
+        def log_likelihood(period, a, b, level=level):
+            angle = 2 * np.pi * hours / period
+            return normal_terms(level - a * np.sin(angle) - b * np.cos(angle), 0.4)
+
+        start = {"period": rng.uniform(6, 55), "a": 0.1, "b": 0.1}
+        fit = rc.maximize_likelihood(log_likelihood, start, {"period": (4.5, 60)})
+        assert fit.params["period"] == approx(period, rel=0.05)
+
+
+@pytest.mark.parametrize("flux", [1e-30, 1e-15, 1, 1e15])
+def test_least_squares_finds_its_peak_at_any_scale(flux):
+    def line(height, centre, width):
+        return height * exp(-(((np.linspace(1, 2, 100) - centre) / width) ** 2) / 2)
+
+    fit = rc.maximize_likelihood(
+        lambda **shape: -((line(1.2 * flux, 1.4, 0.11) - line(**shape)) ** 2) / 2,
+        {"height": flux, "centre": 1.5, "width": 0.2},
+    )
+    assert fit.converged
+    assert list(fit.params.values()) == approx([1.2 * flux, 1.4, 0.11], rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize(("count", "mean"), [(30, 5), (1000, 5), (1000, 500), (20_000, 0)])
+@pytest.mark.parametrize("total", [np.sum, np.asarray])
+def test_single_precision_only_costs_digits(count, mean, total):
+    data = np.random.default_rng(2).normal(mean, 2, count).astype(np.float32)
+    fit = rc.maximize_likelihood(
+        lambda mu, sigma: total(-(((data - mu) / sigma) ** 2) / 2 - math.log(sigma)),
+        {"mu": 1, "sigma": 1},
+        {"sigma": (0, None)},
+    )
+    exact = rc.fit(data, "normal")
+    error = exact.stderr["mu"]
+    assert fit.params == approx(exact.params, abs=0.02 * error)
+    assert fit.stderr == approx(exact.stderr, rel=0.02)
+    assert fit.interval("mu") == approx(exact.interval("mu"), abs=0.03 * error)
+
+
+def test_a_kink_is_reached_but_not_called_a_peak():
+    with pytest.warns(RuntimeWarning, match="no smooth peak in mu"):
+        fit = rc.maximize_likelihood(
+            lambda mu, b: stats.laplace.logpdf(X[:15], mu, b), {"mu": 1, "b": 1}, n_restarts=0
+        )
+    assert fit.params["mu"] == approx(np.median(X[:15]), rel=1e-5)
+
+
+class Logistic:
+    """A logistic regression that counts its calls."""
+
+    def __init__(self, size):
+        rng = np.random.default_rng(3)
+        self.x, self.y, self.calls = rng.normal(0.3, 1, (400, size)), rng.random(400) < 0.4, 0
+        self.start = {"b": np.zeros(size)}
+
+    def value(self, b):
+        self.calls += 1
+        return special.log_expit((2 * self.y - 1) * (self.x @ b))
+
+    def gradient(self, b):
+        self.calls += 1
+        return {"b": (self.y - special.expit(self.x @ b)) @ self.x}
+
+
+@pytest.mark.parametrize("joint", [False, True])
+def test_a_gradient_gives_the_same_fit_from_far_fewer_calls(joint):
+    model = Logistic(40)
+    function = (lambda b: (model.value(b), model.gradient(b))) if joint else model.value
+    fit = rc.maximize_likelihood(function, model.start, gradient=joint or model.gradient)
+    exact = rc.regress(model.y, model.x, "bernoulli")
+    assert model.calls < 40 * 41  # what one Hessian would take without it
+    assert fit.params["b"] == approx(exact.params["coefficients"], abs=1e-8)
+    assert fit.covariance == approx(exact.covariance, abs=1e-6)
+    assert fit.interval("b[3]") == approx(exact.interval("coefficients[3]"), abs=1e-6)
+
+
+def test_a_gradient_works_within_bounds_and_a_wrong_one_is_refused():
+    def gradient(shape, scale, factor=1):
+        by_shape = np.log(X / scale).sum() - len(X) * special.digamma(shape)
+        return {"shape": by_shape, "scale": factor * (X / scale - shape).sum() / scale}
+
+    problem = gamma_terms, {"shape": 1, "scale": 1}, {"shape": (0, 9), "scale": (0, None)}
+    fit = rc.maximize_likelihood(*problem, gradient=gradient)
+    assert fit.covariance == approx(rc.fit(X, "gamma").covariance, rel=1e-4)
+    with pytest.raises(ValueError, match=r"gradient is .* for scale"):
+        rc.maximize_likelihood(*problem, gradient=lambda **p: gradient(**p, factor=2))
+
+
+def test_one_element_of_an_array_can_be_fixed():
+    model = Logistic(3)
+    fit = rc.maximize_likelihood(model.value, model.start, fixed={"b[1]": 0})
+    dropped = rc.regress(model.y, model.x[:, ::2], "bernoulli")
+    assert fit.params["b"] == approx(np.insert(dropped.params["coefficients"], 1, 0))
+    assert (fit.stderr["b"][1], fit.aic) == approx((0, dropped.aic))
+    assert rc.maximize_likelihood(model.value, model.start).likelihood_ratio_test(fit).df == 1
+    with pytest.raises(ValueError, match=r"'b\[3\]' is not one of the parameters"):
+        rc.maximize_likelihood(model.value, model.start, fixed={"b[3]": 0})
+
+
+def test_a_functions_interval_is_that_of_the_model_written_in_it():
+    start = {"shape": 1, "mean": 1}
+    direct = rc.maximize_likelihood(lambda shape, mean: gamma_terms(shape, mean / shape), start)
+    own = rc.maximize_likelihood(gamma_terms, {"shape": 1, "scale": 1})
+    for fit in (own, rc.fit(X, "gamma"), rc.fit([X, X], "gamma", axis=1)):
+        found = fit.interval(lambda shape, scale: shape * scale, 0.9)
+        assert np.transpose(found).ravel()[:2] == approx(direct.interval("mean", 0.9), rel=1e-6)
+
+
+@pytest.mark.parametrize("tosses", [[0] * 20, [1] + [0] * 9, [1] * 7])
+@pytest.mark.parametrize("function", [lambda p: p, lambda p: -(p**2), lambda p: np.sqrt(p)])
+def test_a_monotone_functions_interval_is_the_function_of_the_interval(tosses, function):
+    fit = rc.fit(tosses, "bernoulli")
+    expected = sorted(map(function, fit.interval("p")))
+    assert fit.interval(function) == approx(expected, rel=1e-5, abs=1e-6)
+
+
+def test_a_sum_of_shares_has_the_binomial_interval():
+    fit = rc.fit("A" * 9 + "C" * 4 + "G" * 3 + "T" * 14, "categorical")
+    expected = rc.fit(7, "binomial", trials=30).interval("p")
+    assert fit.interval(lambda p: p[1] + p[2]) == approx(expected, rel=1e-5)
+
+
+def test_a_ratios_interval_is_fiellers_and_may_have_no_end():
+    def interval(bottom):
+        start = {"a": 1, "b": 1}
+        fit = rc.maximize_likelihood(lambda a, b: -((a - 6) ** 2 + (b - bottom) ** 2) / 2, start)
+        return fit.interval(lambda a, b: a / b)
+
+    limit = stats.chi2.ppf(0.95, 1)
+    assert interval(3) == approx(sorted(np.roots([9 - limit, -36, 36 - limit])), rel=1e-5)
+    assert interval(1) == approx((np.roots([1 - limit, -12, 36 - limit]).max(), np.inf), rel=1e-5)

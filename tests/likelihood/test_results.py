@@ -100,7 +100,13 @@ def test_a_silent_gene_with_a_known_dispersion_still_predicts_counts():
 
 
 def test_an_interval_for_df_that_meets_the_spike_runs_to_zero():
-    assert rc.fit([1, 2, 4, 9, 3], "student_t").interval("df") == (0, np.inf)
+    assert rc.fit([1, 2, 4, 9], "student_t").interval("df") == (0, np.inf)
+
+
+def test_an_interval_for_df_stops_short_of_the_spike_if_the_profile_falls_first():
+    fit = rc.fit([1, 2, 4, 9, 3], "student_t")
+    at_end = rc.fit([1, 2, 4, 9, 3], "student_t", fixed={"df": fit.interval("df")[0]})
+    assert fit.likelihood_ratio_test(at_end).p_value == approx(0.05, rel=1e-5)
 
 
 def test_masked_values_are_left_out():

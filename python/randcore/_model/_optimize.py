@@ -66,7 +66,8 @@ def maximize(
     """Climb to a local maximum within bounds. A parameter whose bounds are equal is held.
 
     `axes` is a guess, with a row for each free parameter. `unit` is a change of the value that
-    matters, and `noise` its rounding error if known. Without `check`, no Hessian is taken.
+    matters, and `noise` its rounding error if known. Without `check`, no Hessian is taken. A
+    climb that is only to beat the `known` value of another ends once it will equal or miss that.
     """
     return Optimum(
         *_core.optimize.maximize(

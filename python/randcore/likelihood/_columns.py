@@ -55,3 +55,8 @@ def times(count: Column, logarithm: Column) -> Column:
 def plain(x: Any) -> Column:
     """Turn a NumPy scalar or an array without dimensions into a Python number."""
     return x.item() if getattr(x, "ndim", None) == 0 else x
+
+
+def take(x: Column, rows: Any) -> Column:
+    """Return some rows of a column, or one row's number. A float stands for every row."""
+    return plain(x[rows]) if np.ndim(x) else x

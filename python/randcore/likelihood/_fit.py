@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from randcore import _checks
+from randcore.likelihood import _sample
+from randcore.likelihood._base import Solution
 from randcore.likelihood._columns import where
-from randcore.likelihood._families import FAMILIES, Family
-from randcore.likelihood._model import Fixed, Solution
+from randcore.likelihood._families import CENSORED, FAMILIES, Family
 from randcore.likelihood._result import Fit
 
 
@@ -22,6 +23,7 @@ def fit(
     weights: ArrayLike | None = None,
     exposure: ArrayLike | None = None,
     trials: ArrayLike | None = None,
+    censored: ArrayLike | None = None,
     fixed: Mapping[str, Any] | None = None,
     axis: int | None = None,
     alphabet: Any = None,
@@ -46,6 +48,10 @@ def fit(
         library size. Without it, uneven depth looks like dispersion.
     trials : array_like, optional
         For "binomial": the number of trials behind each count.
+    censored : array_like of bool, optional
+        True where a lifetime is only known to be longer than its value, as for a patient who was
+        alive at the last visit. This is the opposite of R's `event`. For "exponential", "weibull",
+        "gamma", "lognormal" and "normal".
     fixed : dict, optional
         Parameters to hold at given values, with one value for each row if need be.
     axis : int, optional
@@ -79,8 +85,9 @@ def fit(
     if mask_lowercase is not False and _checks.flag("mask_lowercase", mask_lowercase):
         data = _masked(data, family, alphabet)
     sizes = None if exposure is None and trials is None else kind.choose_sizes(exposure, trials)
-    model = kind(kind.read(data, weights, sizes, axis, alphabet))
-    held = {} if fixed is None else _fixed(model, fixed)
+    sample = kind.read(data, weights, sizes, axis, alphabet)
+    model = kind(sample) if censored is None else _censored(family, sample, censored, data, axis)
+    held = {} if fixed is None else model.read_fixed(fixed)
     if axis is not None and model.sample.values.ndim == 2:
         with np.errstate(all="ignore"):
             model.mark(np.flatnonzero(~model.usable(held)))
@@ -107,10 +114,21 @@ def _masked(data: Any, family: str, alphabet: Any) -> Any:
     return sequences.encode(data, alphabet, mask_lowercase=True, argument="data")
 
 
-def _fixed(model: Family, fixed: Any) -> Fixed:
-    if not isinstance(fixed, Mapping):
-        raise TypeError(f"fixed is {fixed!r}, but must be a dict of values by parameter name")
-    return model.read_fixed(fixed) if fixed else {}
+def _censored(family: str, sample: _sample.Sample, censored: Any, data: Any, axis: Any) -> Family:
+    if family not in CENSORED:
+        raise ValueError(
+            f"censored is for {', '.join(map(repr, sorted(CENSORED)))}, not {family!r}"
+        )
+    down = sample.values.ndim == 2 and axis in (0, -2)
+    flags = _sample.alongside("censored", censored, data, sample.values.shape, down)
+    if sample.weights is not None:
+        flags = np.where(sample.weights > 0, flags, 0.0)
+    shown = flags.T if down else flags
+    _checks.require("censored", shown, (shown == 0) | (shown == 1), "True or False")
+    if not flags.any():
+        return FAMILIES[family](sample)
+    sample.censored = flags
+    return CENSORED[family](sample)
 
 
 def _only_maxima(solution: Solution) -> Solution:

@@ -1,5 +1,6 @@
 """Maximising the user's own log-likelihood."""
 
+import math
 import warnings
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -8,16 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from randcore import _checks
-from randcore.likelihood._custom import CustomModel
-from randcore.likelihood._model import Fixed, Solution
+from randcore._model import Bounds, Floats, check_gradient, read_bounds, read_start
+from randcore.likelihood._base import Fixed, Solution
+from randcore.likelihood._custom import CustomModel, Maximum, highest_maximum
 from randcore.likelihood._result import Fit
-from randcore.likelihood._search import Chart, Surface, Vector, climb
-from randcore.likelihood._summit import Summit, examine
 
 if TYPE_CHECKING:
     from randcore.random import RngLike
-
-_AGREEING_CLIMBS = 3
 
 
 def maximize_likelihood(
@@ -25,6 +23,7 @@ def maximize_likelihood(
     start: Mapping[str, ArrayLike],
     bounds: Mapping[str, Any] | None = None,
     *,
+    gradient: Callable[..., Any] | bool | None = None,
     fixed: Mapping[str, ArrayLike] | None = None,
     n_observations: int | None = None,
     n_restarts: int = 20,
@@ -39,20 +38,26 @@ def maximize_likelihood(
     ----------
     log_likelihood : callable
         Takes the parameters by name, and returns the log-likelihood or one term of it for each
-        observation. Away from `start`, a NaN, a ValueError or an arithmetic error means that
-        the point is impossible.
+        observation. Away from `start`, a NaN or an exception means that the point is impossible.
     start : dict
         A first guess for each parameter: a number or an array. Their scales need not be alike.
     bounds : dict, optional
         (low, high) by name, with None for no bound; an array of parameters may have a pair for
-        each. The function is never called outside them.
+        each. The function is never called outside them. A range with two ends is searched as a
+        whole, so bound a period, a phase or a position.
+    gradient : callable or bool, optional
+        A function of the parameters that returns the gradient of the whole log-likelihood, as a
+        dict by name; or True if `log_likelihood` returns (value, gradient). It is checked against
+        differences. It pays from about ten parameters on.
     fixed : dict, optional
         Parameters to hold at given values, as for the nested fit of a likelihood-ratio test.
+        A name such as "b[1]" holds one element of an array.
     n_observations : int, optional
         The sample size, for `bic`. By default it is the number of terms, or else not known.
     n_restarts : int
-        The most further climbs, from random points around `start`. They stop as soon as three
-        climbs have reached the same highest maximum.
+        The most further climbs, from the peaks of scans across bounded ranges and then from random
+        points. They stop once three or more, and most of them, have reached the same highest
+        maximum. With 0, the result is the peak that `start` leads to.
     rng : optional
         The source of those points. Unlike elsewhere, the default is a fixed seed, so that a fit
         repeats exactly; None takes entropy from the system.
@@ -74,19 +79,22 @@ def maximize_likelihood(
     from randcore.random import as_generator
 
     _checks.function("log_likelihood", log_likelihood)
-    n_restarts, generator = _checks.integer("n_restarts", n_restarts, 0), as_generator(rng)
-    model, point, held = _model(log_likelihood, start, bounds, fixed)
+    n_restarts = _checks.integer("n_restarts", n_restarts, 0)
+    generator = as_generator(rng) if n_restarts else None
+    model, box, point, held = _read(log_likelihood, gradient, start, bounds, fixed)
     with np.errstate(all="ignore"):
-        _try_start(model, point)
+        start_value = _try_start(model, box, point)
         if n_observations is not None:
             model.count = float(_checks.integer("n_observations", n_observations, 1))
-        surface, origin = model.surface(point, held)
-        first = examine(surface, climb(surface, origin)[0])
-        summit = _highest(surface, origin, first, n_restarts, generator)
-        free = [i for i in range(len(point)) if i not in held]
-        solution = _solution(summit, point, free)
+        objective = model.objective().holding(held) if held else model.objective()
+        best = first = objective.maximum(point)
+        if n_restarts and len(held) < len(point):
+            best = highest_maximum(objective, point, first, n_restarts, generator)
+        if best.doubtful and best.value < start_value:
+            best = best._replace(point=point, value=start_value)
+        model.noise, solution = best.noise, _solution(best, held)
     if not solution.converged:
-        names = ", ".join(model.parameters[free[i]].name for i in summit.doubtful)
+        names = ", ".join(model.layout.labels[i] for i in best.doubtful)
         model.reason = (
             f"the log-likelihood has no smooth peak in {names}: it has no maximum, the data "
             "cannot tell the parameters apart, or it has a kink or a cliff there"
@@ -97,89 +105,71 @@ def maximize_likelihood(
     return Fit(model, solution, held)
 
 
-def _model(function: Any, start: Any, bounds: Any, fixed: Any) -> tuple[CustomModel, Vector, Fixed]:
+def _read(
+    function: Any, gradient: Any, start: Any, bounds: Any, fixed: Any
+) -> tuple[CustomModel, Bounds, Floats, Fixed]:
     bounds, fixed = {} if bounds is None else bounds, {} if fixed is None else fixed
     for argument, given in (("start", start), ("bounds", bounds), ("fixed", fixed)):
         if not isinstance(given, Mapping):
             raise TypeError(f"{argument} is {given!r}, but must be a dict by parameter name")
-    shapes, parts = {}, []
-    for name, given in {**start, **fixed}.items():
-        label = f"{'fixed' if name in fixed else 'start'}[{name!r}]"
-        value = _checks.floats(label, given)
-        if value.size == 0:
-            raise ValueError(f"{label} is empty, but must hold at least one value")
-        box = _checks.ranges(f"bounds[{name!r}]", bounds.get(name), value.size)
-        low, high = box.T.reshape(2, *value.shape)
-        valid = np.isfinite(value) & (value >= low) & (value <= high)
-        _checks.require(label, value, valid, "finite and within its bounds")
-        shapes[name] = value.shape
-        parts.append(np.reshape([value, low, high], (3, -1)))
-    if not parts:
-        raise ValueError("start is empty, but must have a value for each parameter")
-    for name in bounds:
-        _checks.one_of("a name in bounds", name, shapes)
-    point, low, high = np.hstack(parts)
-    model = CustomModel(function, shapes, low, high)
-    held = {i: float(point[i]) for name in fixed for i in np.ravel(model.positions(name)).tolist()}
-    return model, point, held
-
-
-def _try_start(model: CustomModel, point: Vector) -> None:
-    """Call the function where its errors are the user's to see, and count its terms."""
-    assert callable(model.function)
-    result = model.function(**model.by_name(point.tolist()))
-    terms = _checks.floats("the result of log_likelihood", result)
-    if terms.size == 0 or not np.isfinite(terms.sum()):
-        shown = result if result is None or terms.size == 0 else terms.sum()
+    values = {name: read_start("fixed", {name: value})[1][0] for name, value in fixed.items()}
+    whole = {name: value for name, value in fixed.items() if not name.endswith("]")}
+    layout, (point,) = read_start("start", {**start, **whole})
+    box = read_bounds(bounds, layout)
+    for name, kind in box.vectors.items():
         raise ValueError(
-            f"log_likelihood is {shown} at start, but must be finite there: "
+            f"bounds[{name!r}] is {kind!r}, but must be a pair (low, high) here: write the "
+            "log-likelihood in free shares, or in the steps between ordered values"
+        )
+    model = CustomModel(function, layout.shapes, box.low, box.high, gradient=gradient)
+    model.layout = layout
+    held: Fixed = {}
+    for name, value in values.items():
+        positions = np.ravel(model.positions(name))
+        if len(positions) != len(value):
+            raise ValueError(f"fixed[{name!r}] has {len(value)} values, but must be one number")
+        point[positions] = value
+        held |= dict(zip(positions.tolist(), value.tolist(), strict=True))
+    for i in np.flatnonzero((point < box.low) | (point > box.high)).tolist():
+        raise ValueError(
+            f"{'fixed' if i in held else 'start'} has {layout.labels[i]}={point[i]}, but it must "
+            f"be within its bounds ({box.low[i]}, {box.high[i]})"
+        )
+    return model, box, point, held
+
+
+def _try_start(model: CustomModel, bounds: Bounds, point: Floats) -> float:
+    """Call the function where its errors are the user's to see, and learn its size and scale."""
+    function = model.user_function
+    value = function.value(point)
+    if not math.isfinite(value):
+        silent = callable(model.function) and model.function(**model.layout.by_name(point)) is None
+        raise ValueError(
+            f"log_likelihood is {None if silent else value} at start, but must be finite there: "
             "look for NaN in the data, or start elsewhere"
         )
-    if terms.size > 1:
-        model.count = float(terms.size)
+    if function.term_count > 1:
+        model.count = float(function.term_count)
+    if function.has_gradient:
+        check_gradient(function, bounds, point)
+    if abs(value) < 1:
+        # A sum of squares can be of any size, so see what a large change does to it.
+        moves = np.diag(np.where(point, point / 2, 1))
+        probes = np.clip(np.vstack([point + moves, point - moves]), model.low, model.high)
+        changes = abs(np.asarray(model.objective().values(probes)) - value)
+        model.unit = min(float(changes[np.isfinite(changes)].max(initial=abs(value))), 1) or 1
+    return value
 
 
-def _highest(surface: Surface, start: Vector, first: Summit, n_restarts: int, rng: Any) -> Summit:
-    """Climb from around the start until enough climbs agree on `first` or a higher summit."""
-    best, agreeing, chart = first, 1, Chart(surface, start)
-    for attempt in range(n_restarts):
-        if agreeing >= _AGREEING_CLIMBS and not best.doubtful:
-            break
-        point, height = climb(surface, _scattered(chart, attempt, rng))
-        margin = 1e-4 + 1e-12 * abs(best.height)
-        if height > best.height + margin:
-            best, agreeing = examine(surface, point), 1
-        elif height > best.height - margin:
-            agreeing += 1
-            if best.doubtful and agreeing <= _AGREEING_CLIMBS:
-                best = min(best, examine(surface, point), key=lambda summit: bool(summit.doubtful))
-    return best
-
-
-def _scattered(chart: Chart, attempt: int, rng: Any) -> Vector:
-    """Draw the best of a few points around the start, at a spread that cycles with the attempt.
-
-    Every other time the parameters also shrink or grow together, as when the units were misjudged.
-    """
-    spread = (1.0, 0.3, 0.3, 1.0, 3.0, 0.1)[attempt % 6]
-    noise = rng.normal(0, spread, (5, len(chart.origin)))
-    signs = np.where(rng.random(noise.shape) < spread / 8, -1, 1)
-    together = rng.uniform(-7, 3, (5, 1)) if attempt % 2 else 0
-    candidates = np.where(chart.origin == 0, noise, signs * chart.origin * np.exp(noise + together))
-    candidates[:, chart.bounded] = chart.origin[chart.bounded] + noise[:, chart.bounded] / 2
-    return chart.point(max(candidates, key=chart.height))
-
-
-def _solution(summit: Summit, point: Vector, free: list[int]) -> Solution:
-    values, covariance = point.copy(), np.zeros((len(point), len(point)))
-    values[free] = summit.point
-    covariance[np.ix_(free, free)] = np.nan if summit.covariance is None else summit.covariance
+def _solution(best: Maximum, held: Fixed) -> Solution:
+    size = len(best.point)
+    covariance = np.full((size, size), np.nan) if best.covariance is None else best.covariance
     errors = np.sqrt(covariance.diagonal())
-    correlations = np.nan_to_num(covariance / errors / errors[:, None])
+    rows = (covariance / errors / errors[:, None]).tolist()
     return Solution(
-        tuple(values.tolist()),
-        tuple(errors.tolist()),
-        summit.height,
-        not summit.doubtful,
-        tuple(correlations[np.triu_indices(len(point), 1)].tolist()),
+        tuple(best.point.tolist()),
+        tuple([0.0 if i in held else error for i, error in enumerate(errors.tolist())]),
+        best.value,
+        not best.doubtful,
+        tuple([r if r == r else 0.0 for i, row in enumerate(rows) for r in row[i + 1 :]]),
     )

@@ -1,68 +1,104 @@
-"""The picture of a fitted family: a histogram under the density, and a Q-Q plot."""
+"""The pictures of a fit to one sample."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from randcore import _checks
 from randcore._display import literal, new_axes
 from randcore.likelihood._sample import Sample
 
-if TYPE_CHECKING:
-    from randcore.likelihood._result import Fit
-
-_DATA, _MODEL = "#9db8d2", "#b3402a"
+_DATA, _POINTS, _MODEL = "#9db8d2", "#35618c", "#b3402a"
 _MOST_POINTS, _MOST_BINS, _MOST_SIZES = 400, 60, 100
 
 
+def shares(sample: Sample, probabilities: Any, ax: Any, title: str) -> Any:
+    """Draw each category's share of the data, and its fitted probability."""
+    axes = _panels(ax, 1, title)[0]
+    axes.bar(sample.values, sample.weights / sample.count, color=_DATA, label="data")
+    axes.plot(sample.values, probabilities, "o", color=_MODEL, label="fit")
+    axes.set_xticks(sample.values, [literal(str(label)) for label in sample.categories or ()])
+    axes.set_ylabel("probability")
+    axes.legend(frameon=False)
+    return axes
+
+
 @np.errstate(all="ignore")
-def plot(fit: "Fit", ax: Any, row: Any) -> Any:
-    """Draw one sample of a fit, on new axes unless `ax` gives one or two."""
-    family = fit._family()
-    sample, values, title = _chosen(fit, row)
-    columns = 1 if fit.categories else 2
-    panels = (
-        new_axes(1, columns, figsize=(4.5 * columns, 3.6)) if ax is None else list(np.ravel(ax))
-    )
-    panels[0].set_title(literal(title))
-    weights = np.ones(sample.values.shape) if sample.weights is None else sample.weights
-    if fit.categories:
-        places = sample.values
-        panels[0].bar(places, weights / sample.count, color=_DATA, label="data")
-        panels[0].plot(places, values, "o", color=_MODEL, label="fit")
-        panels[0].set_xticks(places, [literal(str(label)) for label in fit.categories])
-        panels[0].set_ylabel("probability")
-    else:
-
-        def quantiles(data: Any, count: int) -> Any:
-            levels = (np.arange(count) + 0.5) / count
-            return np.quantile(
-                np.full(weights.shape, data, float), levels, weights=weights, method="inverted_cdf"
-            )
-
-        # Counts with different exposures or trials follow a mixture of distributions.
-        sizes = np.ones(1) if sample.sizes is None else quantiles(sample.sizes, _MOST_SIZES)
-        model = family.distribution(values, sizes[:, None])
-        observed = quantiles(sample.values, int(np.clip(sample.count, 2, _MOST_POINTS)))
-        _histogram(panels[0], sample, observed, family.support.whole, model)
-        if len(panels) > 1:
-            _quantile_plot(panels[1], observed, model)
+def histogram(
+    sample: Sample, at_size: Callable[[Any], Any], whole: bool, ax: Any, title: str
+) -> Any:
+    """Draw a histogram under the density, and a Q-Q plot. `at_size` gives SciPy's distribution."""
+    panels = _panels(ax, 2, title)
+    # Counts with different exposures or trials follow a mixture of distributions.
+    sizes = np.ones(1) if sample.sizes is None else _quantiles(sample, sample.sizes, _MOST_SIZES)
+    model, observed = at_size(sizes[:, None]), _quantiles(sample, sample.values)
+    _histogram(panels[0], sample, observed, whole, model)
     panels[0].legend(frameon=False)
-    return panels[0] if len(panels) == 1 else panels
+    if len(panels) == 1:
+        return panels[0]
+    levels = _levels(len(observed))
+    expected = np.quantile(model.ppf(levels), levels, method="inverted_cdf")
+    _against(panels[1], expected, observed, "fitted quantile", "observed quantile", "Q-Q plot")
+    return panels
 
 
-def _chosen(fit: "Fit", row: Any) -> tuple[Sample, tuple[float, ...], str]:
-    sample, values = fit._family().sample, fit._solution.values
-    if sample.values.ndim == 1:
-        return sample, values, fit.family
-    if row is None:
-        raise ValueError("give row=, the number or label of the sample to plot")
-    names = [] if fit._row_names is None else list(fit._row_names)
-    count = len(sample.values)
-    number = names.index(row) if row in names else _checks.integer("row", row, -count, count - 1)
-    if not fit.converged[number]:
-        raise ValueError(f"row {row!r} did not converge: {fit.message[number]}")
-    return sample.row(number), tuple(v[number] for v in values), f"{fit.family}: {row}"
+def survival(sample: Sample, fitted: Callable[[Any], Any], ax: Any, title: str) -> Any:
+    """Draw the fitted survival function over Kaplan and Meier's, with ticks for censored values."""
+    assert sample.censored is not None
+    axes, weights = _panels(ax, 1, title)[0], _weights(sample)
+    times, places = np.unique(sample.values, return_inverse=True)
+    leaving, lost = np.bincount(places, weights), np.bincount(places, weights * sample.censored)
+    alive = np.cumprod(1 - (leaving - lost) / np.cumsum(leaving[::-1])[::-1])
+    origin = min(times[0], 0)
+    axes.step([origin, *times], [1, *alive], where="post", color=_POINTS, label="Kaplan-Meier")
+    axes.plot(times[lost > 0], alive[lost > 0], "|", color=_POINTS, label="censored")
+    grid = np.linspace(origin, times[-1], 300)
+    axes.plot(grid, fitted(grid), color=_MODEL, label="fit")
+    axes.set(xlabel="time", ylabel="share surviving", ylim=(0, 1.02))
+    axes.legend(frameon=False)
+    return axes
+
+
+def residuals(sample: Sample, means: Any, normal_scores: Any, ax: Any, title: str) -> Any:
+    """Draw a regression's values against their fitted means, and a Q-Q plot of its residuals."""
+    from scipy.special import ndtri
+
+    panels, shown = _panels(ax, 2, title), _weights(sample) > 0
+    _against(
+        panels[0], means[shown], sample.values[shown], "fitted mean", "observed", literal(title)
+    )
+    if len(panels) == 1:
+        return panels[0]
+    observed = _quantiles(sample, normal_scores)
+    expected = ndtri(_levels(len(observed)))
+    _against(panels[1], expected, observed, "normal quantile", "quantile residual", "Q-Q plot")
+    return panels
+
+
+def _panels(ax: Any, count: int, title: str) -> list[Any]:
+    panels = new_axes(1, count, figsize=(4.5 * count, 3.6)) if ax is None else list(np.ravel(ax))
+    panels[0].set_title(literal(title))
+    return panels
+
+
+def _weights(sample: Sample) -> Any:
+    return np.ones(sample.values.shape) if sample.weights is None else sample.weights
+
+
+def _levels(count: int) -> Any:
+    return (np.arange(count) + 0.5) / count
+
+
+def _quantiles(sample: Sample, data: Any, count: int = 0) -> Any:
+    levels = _levels(count or int(np.clip(sample.count, 2, _MOST_POINTS)))
+    data = np.full(sample.values.shape, data, float)
+    return np.quantile(data, levels, weights=_weights(sample), method="inverted_cdf")
+
+
+def _against(axes: Any, x: Any, y: Any, xlabel: str, ylabel: str, title: str) -> None:
+    axes.axline((x[0], x[0]), slope=1, color=_MODEL, linewidth=1)
+    axes.plot(x, y, ".", color=_POINTS, rasterized=len(x) > 5000)
+    axes.set(xlabel=xlabel, ylabel=ylabel, title=title)
 
 
 def _histogram(axes: Any, sample: Sample, observed: Any, whole: bool, model: Any) -> None:
@@ -85,12 +121,3 @@ def _histogram(axes: Any, sample: Sample, observed: Any, whole: bool, model: Any
     axes.set(xlabel="value", ylabel="probability" if whole else "density")
     axes.set_ylim(0, 1.1 * min(max(heights.max(), density.max()), 2 * heights.max()))
     axes.locator_params(axis="x", integer=whole)
-
-
-def _quantile_plot(axes: Any, observed: Any, model: Any) -> None:
-    levels = (np.arange(len(observed)) + 0.5) / len(observed)
-    pooled = model.ppf(levels)
-    expected = np.quantile(pooled, levels, method="inverted_cdf")
-    axes.axline((expected[0], expected[0]), slope=1, color=_MODEL, linewidth=1)
-    axes.plot(expected, observed, ".", color="#35618c")
-    axes.set(xlabel="fitted quantile", ylabel="observed quantile", title="Q-Q plot")

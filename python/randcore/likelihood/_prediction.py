@@ -1,27 +1,29 @@
 """What a fitted family says about a value that has not been seen yet."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from randcore import _checks
+from randcore._stored import public
+from randcore._table import Displayed, Parts
+from randcore.likelihood._base import Cdf
 from randcore.likelihood._columns import Column, plain
-from randcore.likelihood._families._base import Cdf
-
-if TYPE_CHECKING:
-    from randcore.likelihood._result import Fit
+from randcore.likelihood._estimates import Estimates
+from randcore.likelihood._families import Family
 
 
-@dataclass(frozen=True, eq=False)
-class Prediction:
+@public
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction(Displayed):
     """The distribution of one new value, allowing for the error of the estimates.
 
     Attributes
     ----------
     mean : float or ndarray
-        The expected value at the estimates, with one for each row of a matrix.
+        The expected value at the estimates, with one for each row of a matrix or of a design.
 
     Examples
     --------
@@ -31,8 +33,8 @@ class Prediction:
     """
 
     mean: Column
-    _fit: "Fit" = field(repr=False)
-    _size: Column = field(repr=False)
+    _fit: Estimates
+    _size: Any
 
     def interval(self, level: float = 0.95) -> tuple[Column, Column]:
         """Return the range that holds a new value with probability `level`, both ends included."""
@@ -42,31 +44,38 @@ class Prediction:
     @np.errstate(all="ignore")
     def quantile(self, q: float) -> Column:
         """Return the least value that a new one does not exceed with probability `q`."""
-        q, support = _checks.probability("q", q), self._fit._family().support
+        q, support = _checks.probability("q", q), self._model.support
         start = np.full(np.shape(self.mean), support.low if support.low >= 0 else -np.inf)
         search = _least_whole if support.whole else _least_real
         found = search(lambda x: ~(self._cdf(x) < q), start)
         known = ~np.isnan(self._cdf(found)) & np.transpose(
-            np.full(found.T.shape, self._fit.converged)
+            np.full(found.T.shape, self._fit._solution.converged)
         )
         return plain(np.where(known, found + 0.0, np.nan))
 
+    @property
+    def _model(self) -> Any:
+        return self._fit._model
+
     @cached_property
     def _cdf(self) -> Cdf:
-        family, solution, fixed = self._fit._family(), self._fit._solution, self._fit._fixed
-        if family.free_count(fixed):
-            return family.predictive(solution, fixed, self._size)
-        cdf: Cdf = family.distribution(solution.values, self._size).cdf
+        model, solution, fixed = self._model, self._fit._solution, self._fit._fixed
+        cdf: Cdf
+        if isinstance(model, Family) and not model.free_count(fixed):
+            cdf = model.distribution(solution.values, self._size).cdf
+        else:
+            cdf = model.predictive(solution, fixed, self._size)
         return cdf
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Prediction, (self.mean, self._fit, self._size)
 
-    def __repr__(self) -> str:
+    def _parts(self) -> Parts:
         if np.ndim(self.mean):
-            return f"Prediction(mean={np.array2string(self.mean, precision=4, threshold=20)})"
-        low, high = self.interval()
-        return f"Prediction: mean {self.mean:.6g}, 95% interval {low:.6g} to {high:.6g}"
+            yield f"Prediction(mean={np.array2string(self.mean, precision=4, threshold=20)})"
+        else:
+            low, high = self.interval()
+            yield f"Prediction: mean {self.mean:.6g}, 95% interval {low:.6g} to {high:.6g}"
 
 
 def _least_whole(reached: Cdf, start: Any) -> Any:

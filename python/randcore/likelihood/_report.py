@@ -1,77 +1,107 @@
-"""A fit as a printed table, and as a DataFrame."""
+"""A fit as printed lines and tables."""
 
 import math
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from randcore._display import text_table
-from randcore.likelihood._families import Family
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from randcore.likelihood._result import Fit
+from randcore._table import Parts, Table, counted
+from randcore.likelihood._base import SampleModel
+from randcore.likelihood._estimates import Estimates
+from randcore.likelihood._regression import Regression
 
 _MOST_LINES = 30
+# Printing profiles a regression's parameters only if that is quick: values times parameters cubed.
+_MOST_WORK = 3e7
 
 
-def summary(fit: "Fit") -> str:
+def parts(fit: Estimates) -> Parts:
     """Describe one fit in full, or the fits to a matrix in outline."""
-    return "\n".join(_matrix_lines(fit) if np.ndim(fit.converged) else _sample_lines(fit))
+    return _matrix_parts(fit) if np.ndim(fit.converged) else _sample_parts(fit)
 
 
-def frame(fit: "Fit") -> "pd.DataFrame":
+def table(fit: Estimates) -> Table:
     """Tabulate estimates, standard errors and the outcome, with a row for each sample."""
-    import pandas as pd
-
     columns: dict[str, Any] = {}
     for name, value, error in zip(fit.names, *fit._solution[:2], strict=True):
         columns |= {name: value, f"{name}_stderr": error}
     for name in ("log_likelihood", "aic", "bic", "converged", "message"):
-        columns[name] = np.ravel(getattr(fit, name))
-    return pd.DataFrame(columns, index=fit._row_names)
+        columns[f"fit_{name}" if name in columns else name] = getattr(fit, name)
+    return Table({name: np.ravel(column) for name, column in columns.items()})
 
 
-def _sample_lines(fit: "Fit") -> list[str]:
-    known = not math.isnan(fit.n_observations)
-    noun = "value" if fit.n_observations == 1 else "values"
-    title = f"{fit.family} fit" + f" to {fit.n_observations:.10g} {noun}" * known
+def _sample_parts(fit: Estimates) -> Parts:
+    model, found, count = fit._model, fit._solution.converged, fit.n_observations
+    noun, joint = ("regression", "of") if isinstance(model, Regression) else ("fit", "to")
+    title = f"{fit.family} {noun}"
+    if not math.isnan(count):
+        title += f" {joint} {count:.10g} value{'s' * (count != 1)}"
+    if isinstance(model, SampleModel) and model.sample.censored is not None:
+        title += f", {model.sample.sum(model.sample.censored):.10g} of them censored"
+    yield title
     # The user's own likelihood may be too slow to profile just for printing.
-    profiled = isinstance(fit._model, Family) and fit.converged
-    rows = []
-    for position, name in enumerate(fit.names[:_MOST_LINES]):
-        value, error = fit._solution.values[position], fit._solution.errors[position]
-        digits = 4
-        if error > 0 and value:
-            digits = int(np.clip(math.log10(abs(value) / error) + 3, 4, 15))
-        note = "boundary" if fit.converged and math.isnan(error) else f"{error:.3g}"
-        rows.append([name, f"{value:.{digits}g}", "fixed" if position in fit._fixed else note])
-        if profiled:
-            ends = () if position in fit._fixed else fit.interval(name)
-            rows[-1].append(" to ".join(f"{end:.{digits}g}" for end in ends))
+    profiled = isinstance(model, SampleModel) and found
+    if isinstance(model, Regression):
+        profiled = found and model.sample.values.size * len(fit.names) ** 3 < _MOST_WORK
     header = ["parameter", "estimate", "stderr", *["95% interval"] * profiled]
-    lines = [title, text_table(header, rows), *_more(len(fit.names), "parameters")]
+    rows = [_line(fit, position, profiled) for position in range(min(len(fit.names), _MOST_LINES))]
+    rows += [[""] * len(header)] * (len(fit.names) - len(rows))
+    yield Table(
+        dict(zip(header, zip(*rows, strict=True), strict=True)), {}, _MOST_LINES, "parameter"
+    )
+    yield from _design_lines(fit)
+    if found:
+        scores = f"log-likelihood {fit.log_likelihood + 0:.2f}, AIC {fit.aic:.2f}"
+        yield scores if math.isnan(count) else f"{scores}, BIC {fit.bic:.2f}"
     if not fit.converged:
-        return [*lines, f"NOT CONVERGED: {fit.message}"]
-    scores = f"log-likelihood {fit.log_likelihood + 0:.2f}, AIC {fit.aic:.2f}"
-    return [*lines, scores + f", BIC {fit.bic:.2f}" * known]
+        yield f"NOT CONVERGED: {fit.message}"
 
 
-def _matrix_lines(fit: "Fit") -> list[str]:
-    good = fit.converged
-    lines = [f"{fit.family} fits to {len(good)} samples: {good.sum()} converged"]
+def _line(fit: Estimates, position: int, profiled: bool) -> list[str]:
+    name = fit._model.parameters[position].name
+    value, error = fit._solution.values[position], fit._solution.errors[position]
+    digits, note = 4, f"{error:.3g}"
+    if error > 0 and value:
+        digits = int(np.clip(math.log10(abs(value) / error) + 3, 4, 15))
+    if fit._solution.converged and math.isnan(error):
+        note = "undetermined" if math.isnan(value) else "boundary"
+    line = [name, f"{value:.{digits}g}", "fixed" if position in fit._fixed else note]
+    if profiled:
+        ends = () if position in fit._fixed or math.isnan(value) else fit.interval(name)
+        line.append(" to ".join(f"{end:.{digits}g}" for end in ends))
+    return line
+
+
+def _matrix_parts(fit: Estimates) -> Parts:
+    good, regression = fit.converged, isinstance(fit._model, Regression)
+    kind = "regressions of" if regression else "fits to"
+    yield f"{fit.family} {kind} {counted(len(good), 'sample')}: {good.sum():,} converged"
     if good.any():
-        rows = []
-        for name, values, errors in zip(fit.names[:_MOST_LINES], *fit._solution[:2], strict=False):
-            ranked = np.quantile(values[good], [0, 0.5, 1], method="lower")
-            rows.append([name, *(f"{x:.4g}" for x in ranked), str(np.isnan(errors[good]).sum())])
-        lines.append(text_table(["parameter", "lowest", "median", "highest", "on boundary"], rows))
+        values, errors = (np.array(part)[:, good] for part in fit._solution[:2])
+        ranked = np.quantile(values, [0, 0.5, 1], axis=1, method="lower")
+        columns = dict(zip(("lowest", "median", "highest"), ranked, strict=True))
+        at_ends = (np.isnan(errors) & ~np.isnan(values)).sum(axis=1)
+        yield Table(
+            {"parameter": fit.names, **columns, "on boundary": at_ends},
+            {},
+            _MOST_LINES,
+            "parameter",
+        )
+    yield from _design_lines(fit)
     reasons = Counter(fit.message[~good].tolist())
-    lines += [f"{count} not converged: {reason}" for reason, count in reasons.most_common(3)]
-    return lines + ["see message for the other reasons"] * (len(reasons) > 3)
+    for reason, count in reasons.most_common(3):
+        yield f"{count:,} not converged: {reason}"
+    if len(reasons) > 3:
+        yield "see message for the other reasons"
 
 
-def _more(count: int, noun: str) -> list[str]:
-    return [f"and {count - _MOST_LINES} more {noun}"] if count > _MOST_LINES else []
+def _design_lines(fit: Estimates) -> Parts:
+    if isinstance(fit._model, Regression):
+        design = fit._model.design
+        if references := [
+            f"{term.name} = {term.levels[0]}" for term in design.terms if term.levels
+        ]:
+            yield f"reference levels: {', '.join(references)}"
+        if fit._model.aliasing:
+            yield fit._model.aliasing

@@ -1,7 +1,8 @@
 """Turns the user's data into one checked shape: a sample, or a matrix with one in each row."""
 
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+import math
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,24 @@ from randcore.likelihood._columns import Column, plain
 
 Floats: TypeAlias = NDArray[np.float64]
 _survey = _core.likelihood.survey
+
+
+# Squares of the data, and their reciprocals, stay far from overflow.
+LARGEST, LEAST_SPREAD = 1e100, 1e-100
+
+
+class Support(NamedTuple):
+    """The values that a family can produce, both ends included."""
+
+    rule: str
+    low: float
+    high: float = LARGEST
+    whole: bool = False
+
+
+REAL = Support("finite", -LARGEST)
+POSITIVE = Support("positive", math.ulp(0))
+COUNTS = Support("counts, which are not negative", 0.0, whole=True)
 
 
 @dataclass(slots=True)
@@ -31,6 +50,7 @@ class Sample:
     high: Column
     row_names: Any = None
     categories: list[Any] | None = None
+    censored: Floats | None = None  # 1 where the true value is only known to be larger
 
     @classmethod
     def of(cls, values: Floats, weights: Floats | None, sizes: Floats | None) -> "Sample":
@@ -49,13 +69,20 @@ class Sample:
             return self.sizes.item() * self.count
         return self.sum(self.sizes) + 0 * self.count
 
-    def row(self, row: int) -> "Sample":
-        """Return one row of a matrix."""
-        weights, sizes = (
-            part if part is None or part.ndim == 1 else part[row]
-            for part in (self.weights, self.sizes)
+    def rows(self, rows: Any) -> "Sample":
+        """Return some rows of a matrix or, given a number, one row."""
+        weights, sizes, censored = (
+            part if part is None or part.ndim == 1 else part[rows]
+            for part in (self.weights, self.sizes, self.censored)
         )
-        return Sample.of(self.values[row], weights, sizes)
+        sample = Sample.of(self.values[rows], weights, sizes)
+        sample.categories, sample.censored = self.categories, censored
+        return sample
+
+    def state(self) -> dict[str, Any]:
+        """Return the fields, as built-in types and arrays."""
+        state = {field.name: getattr(self, field.name) for field in fields(self)}
+        return state | {"row_names": None if self.row_names is None else list(self.row_names)}
 
 
 def read(
@@ -67,10 +94,10 @@ def read(
     """
     if compact and weights is None and axis is None and (sample := _small_counts(data)):
         if sizes is not None:
-            sample.sizes = _alongside(size_name, sizes, data, data.shape, False)
+            sample.sizes = alongside(size_name, sizes, data, data.shape, False)
             check_sizes(size_name, sample.sizes)
         return sample
-    values = np.asarray(data) if type(data) is np.ndarray else _numbers(data)
+    values = np.asarray(data) if type(data) is np.ndarray else numbers(data)
     if values.dtype.kind not in "fiub":
         values = _checks.floats("data", values)
     if values.ndim != 1 or axis is not None or not len(values):
@@ -82,12 +109,12 @@ def read(
     return weighted(values, data, weights, sizes, size_name, axis)
 
 
-def _numbers(data: Any) -> Floats:
+def numbers(data: Any, name: str = "data") -> Floats:
     """Convert to floats, with NaN for the missing values in a DataFrame's nullable columns."""
     if hasattr(data, "columns") and hasattr(data, "isna"):
         cells = np.asarray(data)
         data = np.where(data.isna(), np.nan, cells) if cells.dtype == object else cells
-    return _checks.floats("data", data)
+    return _checks.floats(name, data)
 
 
 def _small_counts(data: Any) -> Sample | None:
@@ -127,14 +154,14 @@ def weighted(
     """Join `values`, which came from `data`, with the arguments that go with each of them."""
     down = values.ndim == 2 and axis in (0, -2)
     if weights is not None:
-        weights = _alongside("weights", weights, data, values.shape, down)
+        weights = alongside("weights", weights, data, values.shape, down)
         valid = (weights >= 0) & (weights < 1e100)
         _require("weights", weights, valid, "finite and not negative", down)
     if np.ma.is_masked(data):
         kept = ~np.ma.getmaskarray(data.T if down else data).reshape(values.shape)
         weights = np.ascontiguousarray(kept * (1.0 if weights is None else weights))
     if sizes is not None:
-        sizes = _alongside(size_name, sizes, data, values.shape, down)
+        sizes = alongside(size_name, sizes, data, values.shape, down)
         check_sizes(size_name, sizes if weights is None else np.where(weights > 0, sizes, 1), down)
     if weights is not None and not weights.all():
         counted = np.broadcast_to(weights > 0, values.shape)
@@ -165,7 +192,7 @@ def _fill_gaps(array: Floats, counted: NDArray[np.bool_]) -> Floats:
     return np.ascontiguousarray(np.where(counted, array, filler))
 
 
-def _alongside(name: str, given: Any, data: Any, shape: tuple[int, ...], down: bool) -> Floats:
+def alongside(name: str, given: Any, data: Any, shape: tuple[int, ...], down: bool) -> Floats:
     """Copy an argument with one number, one for each place in a sample, or one for each value."""
     if hasattr(given, "loc") and hasattr(data, "loc"):
         labels = data.axes if given.ndim == data.ndim else [data.axes[0 if down else -1]]

@@ -10,9 +10,9 @@ import numpy as np
 
 from randcore import _core
 from randcore.likelihood import _profile
+from randcore.likelihood._base import Cdf, Fixed, Solution
 from randcore.likelihood._columns import Column, Columns, plain, where
-from randcore.likelihood._families._base import Cdf, Family
-from randcore.likelihood._model import Fixed, Solution
+from randcore.likelihood._families._family import Family
 
 _newton = _core.likelihood.newton
 
@@ -31,9 +31,12 @@ class Iterative(Family):
     def starts(self, fixed: Fixed) -> Sequence[Columns]:
         """Return the points to search from. A row skips those where it has a NaN."""
 
-    @abstractmethod
     def derivatives(self, *values: Any, **_: Any) -> Columns:
-        """Return the log-likelihood, its gradient, and its Hessian's upper triangle, end to end."""
+        """Return the log-likelihood, its gradient, and its Hessian's upper triangle, end to end.
+
+        Unless this is overridden, they come from the C++ type that has the family's name.
+        """
+        return _core.likelihood.derivatives(self._kernel(), values)
 
     def solve(self, fixed: Fixed) -> Solution:
         """Search from each start, and keep the highest of the maxima."""
@@ -46,11 +49,24 @@ class Iterative(Family):
 
     def search(self, start: Columns, fixed: Fixed) -> Solution:
         """Run Newton's method from one start."""
-        bits = 0
         if fixed:
-            bits = sum(1 << position for position in fixed)
             start = tuple(fixed.get(i, value) + 0 * value for i, value in enumerate(start))
-        return Solution(*_newton(self.derivatives, start, self.offsets, bits, self.sample.count))
+        return Solution(
+            *_newton(self._source(), start, self.offsets, _bits(fixed), self.sample.count)
+        )
+
+    def profile_guess(self, solution: Solution, fixed: Fixed, position: int, root: float) -> Column:
+        """Follow the estimate's own peak, by Venzon and Moolgavkar's method."""
+        problem = solution.values, self.offsets, _bits(fixed), self.sample.count
+        return _core.likelihood.profile_end(self._source(), *problem, position, root)
+
+    def _kernel(self) -> Any:
+        return self.name, self.sample.values, self.sample.weights, self.sample.sizes
+
+    def _source(self) -> Any:
+        """Return what the searches call, which is a kernel wherever Python adds nothing to it."""
+        in_python = type(self).derivatives is not Iterative.derivatives
+        return self.derivatives if in_python else self._kernel()
 
     def predictive(self, solution: Solution, fixed: Fixed, size: Column) -> Cdf:
         """Average the family's distribution function over the plausible parameters."""
@@ -83,6 +99,10 @@ class Iterative(Family):
                         node[i] + step if signed else node[i] * np.exp(np.divide(step, node[i]))
                     )
                 yield weight * math.prod(w for _, w in choice), [plain(value) for value in node]
+
+
+def _bits(fixed: Fixed) -> int:
+    return sum(1 << position for position in fixed) if fixed else 0
 
 
 def _gauss_hermite(count: int) -> list[tuple[float, float]]:

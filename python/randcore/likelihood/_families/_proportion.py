@@ -2,9 +2,8 @@
 
 import numpy as np
 
+from randcore.likelihood._base import Cdf, Fixed, Parameter, Solution
 from randcore.likelihood._columns import Column, log, log_ratio, positive, times
-from randcore.likelihood._families._base import Cdf
-from randcore.likelihood._model import Fixed, Parameter, Solution
 
 PROBABILITY = Parameter("p", 0.0, 1.0, closed=True)
 
@@ -13,8 +12,8 @@ def solve_proportion(successes: Column, trials: Column, fixed: Fixed) -> Solutio
     """Return p = successes / trials, with its standard error sqrt(p (1 - p) / trials)."""
     p = fixed[0] if fixed else successes / trials
     error = 0.0 * p if fixed else positive(p * (1 - p) / trials) ** 0.5
-    height = times(successes, log(p)) + times(trials - successes, log_ratio(1 - p, 1.0, -p))
-    return Solution((p,), (error,), height, height > -np.inf)
+    log_likelihood = times(successes, log(p)) + times(trials - successes, log_ratio(1 - p, 1.0, -p))
+    return Solution((p,), (error,), log_likelihood, log_likelihood > -np.inf)
 
 
 def beta_binomial(successes: Column, trials: Column, new_trials: Column) -> Cdf:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from randcore import _core
+from randcore.likelihood._base import Fixed, Parameter
 from randcore.likelihood._columns import Column, Columns, log, log_ratio, where
-from randcore.likelihood._families._base import Support
 from randcore.likelihood._families._iterative import Iterative
 from randcore.likelihood._families.gamma import approximate_shape
-from randcore.likelihood._model import Fixed, Parameter
+from randcore.likelihood._sample import Support
 
 _gamma_remainder, _log_gap = _core.likelihood.gamma_remainder, _core.likelihood.log_gap
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from randcore import _checks, _core
+from randcore.likelihood._base import Cdf, Fixed, Solution
 from randcore.likelihood._columns import Column, Columns, plain
-from randcore.likelihood._families._base import COUNTS, Cdf, Family, Support
+from randcore.likelihood._families._family import Family
 from randcore.likelihood._families._proportion import PROBABILITY, beta_binomial, solve_proportion
-from randcore.likelihood._model import Fixed, Solution
-from randcore.likelihood._sample import Sample
+from randcore.likelihood._sample import COUNTS, Sample, Support
 
 
 def _all_letters(data: Any) -> bool:
@@ -96,16 +96,19 @@ class Binomial(Bernoulli):
     @cached_property
     def constant(self) -> Column:
         """The sum of the logarithms of the binomial coefficients."""
-        from scipy.special import xlogy
+        return log_binomial_coefficients(self.sample)
 
-        def log_factorials(counts: Any) -> Column:
-            (saturated,) = _core.likelihood.saturated_poisson(counts, self.sample.weights, None)
-            return self.sample.sum(xlogy(counts, counts) - counts) - saturated
 
-        successes = np.asarray(self.sample.values, np.float64)
-        failures = self.sizes - successes
-        return (
-            log_factorials(successes + failures)
-            - log_factorials(successes)
-            - log_factorials(failures)
-        )
+def log_binomial_coefficients(sample: Sample) -> Column:
+    """Add up the logarithms of the numbers of orders in which the successes can fall."""
+    from scipy.special import xlogy
+
+    def log_factorials(counts: Any) -> Column:
+        (saturated,) = _core.likelihood.saturated_poisson(counts, sample.weights, None)
+        return sample.sum(xlogy(counts, counts) - counts) - saturated
+
+    successes = np.asarray(sample.values, np.float64)
+    failures = sample.sizes - successes
+    return (
+        log_factorials(successes + failures) - log_factorials(successes) - log_factorials(failures)
+    )

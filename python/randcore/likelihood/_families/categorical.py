@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from randcore import _checks
 from randcore.likelihood import _sample
+from randcore.likelihood._base import Cdf, Fixed, Solution
 from randcore.likelihood._columns import Column, Columns, plain
-from randcore.likelihood._families._base import COUNTS, Cdf, Family
+from randcore.likelihood._families._family import Family
 from randcore.likelihood._families._proportion import PROBABILITY, beta_binomial
-from randcore.likelihood._model import Fixed, Solution
-from randcore.likelihood._sample import Sample
+from randcore.likelihood._sample import COUNTS, Sample
 
 
 class Categorical(Family):
@@ -57,8 +57,10 @@ class Categorical(Family):
             raise ValueError(f"{name} has a missing label (NaN or None): give it a weight of 0")
         super().refuse(sample, name)
 
-    def read_fixed(self, given: Mapping[str, Any]) -> Fixed:
+    def read_fixed(self, given: Any) -> Fixed:
         """Take all the probabilities, in order or as a dict by category."""
+        if not isinstance(given, Mapping) or not given:
+            return super().read_fixed(given)
         p = given.get("p")
         if isinstance(p, Mapping):
             p = [p[label] for label in self.categories] if set(p) == set(self.categories) else None
@@ -82,9 +84,19 @@ class Categorical(Family):
                 rest = self.sample.count - sum(counts[i] for i in fixed)
                 p = counts * np.where(rest > 0, np.divide(1 - sum(fixed.values()), rest), 0)
                 p[list(fixed)], errors = list(fixed.values()), 0 * counts
-        height = plain(xlogy(counts, p).sum(axis=0))
+        log_likelihood = plain(xlogy(counts, p).sum(axis=0))
         values, errors = (tuple(a.tolist() if a.ndim == 1 else a) for a in (p, errors))
-        return Solution(values, errors, height, height > -np.inf)
+        return Solution(values, errors, log_likelihood, log_likelihood > -np.inf)
+
+    def log_likelihoods(self, points: NDArray[np.float64]) -> Any:
+        """Let the shares move freely, as Poisson rates, which gives the same profiles."""
+        from scipy.special import xlogy
+
+        return xlogy(self.counts, points).sum(axis=1) - self.sample.count * (points.sum(axis=1) - 1)
+
+    def arguments(self, point: NDArray[np.float64]) -> dict[str, Any]:
+        """Make the shares add up to 1."""
+        return {"p": point / point.sum()}
 
     def by_name(self, columns: Sequence[Column]) -> dict[str, Any]:
         """Gather the probabilities along the last axis."""

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from randcore.likelihood._base import Cdf, Fixed, Parameter, Solution
 from randcore.likelihood._columns import Column, Columns, log, positive
-from randcore.likelihood._families._base import Cdf, Family, Support
-from randcore.likelihood._model import Fixed, Parameter, Solution
+from randcore.likelihood._families._family import Family
+from randcore.likelihood._sample import Support
 
 
 class Exponential(Family):
@@ -17,13 +18,17 @@ class Exponential(Family):
     parameters = (Parameter("rate"),)
     support = Support("0 or more", 0.0)
 
+    def prepare(self) -> None:
+        """Count the events."""
+        self.event_count = self.sample.count
+
     def solve(self, fixed: Fixed) -> Solution:
         """Return one over the mean."""
-        count, total = self.sample.count, self.sample.total
+        count, total = self.event_count, self.sample.total
         rate = fixed[0] if fixed else count / positive(total)
         error = 0.0 * rate if fixed else rate / count**0.5
-        height = count * log(rate) - rate * total
-        return Solution((rate,), (error,), height, height > -math.inf)
+        log_likelihood = count * log(rate) - rate * total
+        return Solution((rate,), (error,), log_likelihood, log_likelihood > -math.inf)
 
     def distribution(self, values: Columns, size: Column) -> Any:
         """Return the exponential distribution."""
@@ -33,4 +38,4 @@ class Exponential(Family):
 
     def predictive(self, solution: Solution, fixed: Fixed, size: Column) -> Cdf:
         """Return the Lomax distribution function, whose intervals are exact."""
-        return lambda x: -np.expm1(-self.sample.count * np.log1p(x / self.sample.total))
+        return lambda x: -np.expm1(-self.event_count * np.log1p(x / self.sample.total))

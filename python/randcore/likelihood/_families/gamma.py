@@ -5,10 +5,10 @@ from types import MappingProxyType
 from typing import Any
 
 from randcore import _core
+from randcore.likelihood._base import Fixed, Parameter
 from randcore.likelihood._columns import Column, Columns, log, where
-from randcore.likelihood._families._base import POSITIVE
 from randcore.likelihood._families._iterative import Iterative
-from randcore.likelihood._model import Fixed, Parameter
+from randcore.likelihood._sample import POSITIVE
 
 _gamma_remainder, _log_gap = _core.likelihood.gamma_remainder, _core.likelihood.log_gap
 

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from randcore.likelihood._base import Cdf, Fixed, Solution
 from randcore.likelihood._columns import Column, Columns
-from randcore.likelihood._families._base import Cdf, Family, Support
+from randcore.likelihood._families._family import Family
 from randcore.likelihood._families._proportion import PROBABILITY, solve_proportion
-from randcore.likelihood._model import Fixed, Solution
+from randcore.likelihood._sample import Support
 
 
 class Geometric(Family):

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from randcore import _core
+from randcore.likelihood._base import Fixed, Parameter, Solution
 from randcore.likelihood._columns import Column, Columns, positive, where
-from randcore.likelihood._families._base import COUNTS
 from randcore.likelihood._families._iterative import Iterative
-from randcore.likelihood._model import Fixed, Parameter, Solution
+from randcore.likelihood._sample import COUNTS
 
 _kernels = _core.likelihood
 
@@ -63,10 +63,6 @@ class NegativeBinomial(Iterative):
             even = fixed.get(0, self.sample.sum(rates) / self.sample.count)
             starts.append((even, where(few_dominate, 3.0, math.nan)))
         return starts
-
-    def derivatives(self, mean: Column, dispersion: Column) -> Columns:
-        """Pass over the counts once."""
-        return _kernels.negative_binomial(*self.arrays, mean, dispersion)
 
     def solve(self, fixed: Fixed) -> Solution:
         """Search, except where all counts are 0, which a mean of 0 fits at any dispersion."""

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from randcore import _core
+from randcore.likelihood._base import Cdf, Fixed, Parameter, Solution
 from randcore.likelihood._columns import Column, Columns, log, positive
-from randcore.likelihood._families._base import POSITIVE, REAL, Cdf, Family
-from randcore.likelihood._model import Fixed, Parameter, Solution
+from randcore.likelihood._families._family import Family
+from randcore.likelihood._sample import POSITIVE, REAL
 
 _HALF_LOG_TWO_PI = math.log(2 * math.pi) / 2
 _deviations = _core.likelihood.deviations
@@ -39,8 +40,8 @@ class Normal(Family):
         sigma = fixed[1] if 1 in fixed else positive(square) ** 0.5
         error = sigma / count**0.5
         errors = (0 not in fixed) * error, (1 not in fixed) * error * 0.5**0.5
-        height = count * (self.level - log(sigma) - square / sigma / sigma / 2)
-        return Solution((mu, sigma), errors, height, height > -math.inf)
+        log_likelihood = count * (self.level - log(sigma) - square / sigma / sigma / 2)
+        return Solution((mu, sigma), errors, log_likelihood, log_likelihood > -math.inf)
 
     def distribution(self, values: Columns, size: Column) -> Any:
         """Return the normal distribution."""

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from randcore import _core
+from randcore.likelihood._base import Cdf, Fixed, Parameter, Solution
 from randcore.likelihood._columns import Column, Columns, log_ratio, positive, times, where
-from randcore.likelihood._families._base import COUNTS, Cdf, Family
-from randcore.likelihood._model import Fixed, Parameter, Solution
+from randcore.likelihood._families._family import Family
+from randcore.likelihood._sample import COUNTS
 
 
 class Poisson(Family):
@@ -30,8 +31,10 @@ class Poisson(Family):
         """The log-likelihood at the best rate."""
         sample, kernels = self.sample, _core.likelihood
         arrays = sample.values, sample.weights, sample.sizes
-        height = kernels.negative_binomial(*arrays, positive(self.rate), 0.0)[0]
-        return where(self.rate == 0, 0.0, height + kernels.saturated_poisson(*arrays)[0])
+        log_likelihood = kernels.derivatives(
+            ("negative_binomial", *arrays), (positive(self.rate), 0.0)
+        )[0]
+        return where(self.rate == 0, 0.0, log_likelihood + kernels.saturated_poisson(*arrays)[0])
 
     def solve(self, fixed: Fixed) -> Solution:
         """Return the best rate, or the fall in log-likelihood from there to a fixed one."""
@@ -40,8 +43,8 @@ class Poisson(Family):
             return Solution((self.rate,), (error,), 0.0 * self.rate, self.rate >= 0)
         change = fixed[0] - self.rate
         gain = times(self.sample.total, log_ratio(fixed[0], positive(self.rate), change))
-        height = gain - change * self.exposure
-        return Solution((fixed[0],), (0.0 * change,), height, height > -np.inf)
+        log_likelihood = gain - change * self.exposure
+        return Solution((fixed[0],), (0.0 * change,), log_likelihood, log_likelihood > -np.inf)
 
     def distribution(self, values: Columns, size: Column) -> Any:
         """Return the Poisson distribution."""

@@ -7,13 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from randcore import _core
+from randcore.likelihood._base import Fixed, Parameter, Solution
 from randcore.likelihood._columns import Column, Columns, plain, positive, where
-from randcore.likelihood._families._base import REAL
 from randcore.likelihood._families._iterative import Iterative, better
 from randcore.likelihood._families.normal import Normal
-from randcore.likelihood._model import Fixed, Parameter, Solution
-from randcore.likelihood._sample import Sample
+from randcore.likelihood._sample import REAL, Sample
 
 _SHORT_SIZE, _PILOT_SIZE = 30, 8192
 
@@ -79,11 +77,6 @@ class StudentT(Iterative):
             return ()
         return [(1.0, plain(column) + 0 * self.spread, fixed[2]) for column in values.T]
 
-    def derivatives(self, inverse_df: Column, mu: Column, sigma: Column) -> Columns:
-        """Pass over the values once."""
-        values, weights = self.sample.values, self.sample.weights
-        return _core.likelihood.student_t(values, weights, None, inverse_df, mu, sigma)
-
     def solve(self, fixed: Fixed) -> Solution:
         """Search in 1 / df, and report df."""
         found = super().solve(_inverted(fixed))
@@ -104,6 +97,13 @@ class StudentT(Iterative):
         held = _inverted(fixed)
         found = better(super().solve(held), self.search((1 / df, mu, sigma), held))
         return where(found.converged | (0 not in fixed), found.log_likelihood, math.inf)
+
+    def profile_guess(self, solution: Solution, fixed: Fixed, position: int, root: float) -> Column:
+        """Guess in 1 / df."""
+        inverted = solution._replace(values=(1 / solution.values[0], *solution.values[1:]))
+        if position > 0:
+            return super().profile_guess(inverted, fixed, position, root)
+        return np.divide(1, super().profile_guess(inverted, fixed, position, -root))
 
     def failure(self, row: int) -> str:
         """Name the spike."""

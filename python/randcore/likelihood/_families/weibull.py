@@ -5,10 +5,10 @@ from types import MappingProxyType
 from typing import Any
 
 from randcore import _core
+from randcore.likelihood._base import Fixed, Parameter
 from randcore.likelihood._columns import Column, Columns, exp, log, where
-from randcore.likelihood._families._base import POSITIVE
 from randcore.likelihood._families._iterative import Iterative
-from randcore.likelihood._model import Fixed, Parameter
+from randcore.likelihood._sample import POSITIVE
 
 
 class Weibull(Iterative):
@@ -35,10 +35,6 @@ class Weibull(Iterative):
         below_top = self.depth - 0.577 / shape
         below_top = where(below_top * shape > room, room / shape, below_top)
         return ((shape, self.sample.high * exp(-where(below_top < 0, 0.0, below_top))),)
-
-    def derivatives(self, shape: Column, scale: Column) -> Columns:
-        """Pass over the values once."""
-        return _core.likelihood.weibull(self.sample.values, self.sample.weights, None, shape, scale)
 
     def distribution(self, values: Columns, size: Column) -> Any:
         """Return the Weibull distribution."""

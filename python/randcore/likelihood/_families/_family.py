@@ -2,71 +2,47 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import fields
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 
 from randcore import _checks
 from randcore.likelihood import _sample
+from randcore.likelihood._base import Fixed, SampleModel, Solution
 from randcore.likelihood._columns import Column, Columns, plain
-from randcore.likelihood._model import Fixed, Model, Solution
-from randcore.likelihood._sample import Sample
+from randcore.likelihood._sample import LARGEST, LEAST_SPREAD, Sample
 
 FAMILIES: dict[str, type["Family"]] = {}
-Cdf: TypeAlias = Callable[[Any], Any]
-
-# Squares of the data, and their reciprocals, stay far from overflow.
-LARGEST, LEAST_SPREAD = 1e100, 1e-100
+# By the same names, the families that can take right-censored values.
+CENSORED: dict[str, type["Family"]] = {}
 
 
-class Support(NamedTuple):
-    """The values that a family can produce, both ends included."""
-
-    rule: str
-    low: float
-    high: float = LARGEST
-    whole: bool = False
-
-
-REAL = Support("finite", -LARGEST)
-POSITIVE = Support("positive", math.ulp(0))
-COUNTS = Support("counts, which are not negative", 0.0, whole=True)
-
-
-class Family(Model):
+class Family(SampleModel):
     """A family of distributions, holding the sample that it is fitted to.
 
     Formulas work on columns (see `_columns`). A row that cannot be fitted has a count of NaN.
     """
 
-    support: ClassVar[Support]
     size_name: ClassVar[str] = ""  # "exposure" or "trials", for a family that takes one
     needs_only_total: ClassVar[bool] = False
     has_spread: ClassVar[bool] = False
     # Other families that this one becomes, and the parameters' values at which it does.
     special_cases: ClassVar[Mapping[str, Mapping[str, float]]] = {}
-    problems: Mapping[int, str] = {}
 
-    def __init_subclass__(cls) -> None:
-        if "name" in vars(cls):
+    def __init_subclass__(cls, censored: bool = False) -> None:
+        if censored:
+            CENSORED[cls.name] = cls
+        elif "name" in vars(cls):
             FAMILIES[cls.name] = cls
 
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
 
     @abstractmethod
-    def solve(self, fixed: Fixed) -> Solution:
-        """Maximise the likelihood over the parameters that are not fixed."""
-
-    @abstractmethod
     def distribution(self, values: Columns, size: Column) -> Any:
         """Return SciPy's distribution of one value with `size` as its exposure or trials."""
-
-    @abstractmethod
-    def predictive(self, solution: Solution, fixed: Fixed, size: Column) -> Cdf:
-        """Return the distribution function of a new value, the estimates' error included."""
 
     def prepare(self) -> None:
         """Compute the sums that `solve` needs, once the sample has been judged."""
@@ -86,25 +62,6 @@ class Family(Model):
         if trials is not None and cls.size_name != "trials":
             raise ValueError(f"trials is for 'binomial', not {cls.name!r}")
         return trials if exposure is None else exposure
-
-    def read_fixed(self, given: Mapping[str, Any]) -> Fixed:
-        """Check `fixed=`, whose values are numbers, or have one for each row of a matrix."""
-        fixed = {}
-        for name, value in given.items():
-            position, label = self.positions(name), f"fixed[{name!r}]"
-            _, low, high, closed, reciprocal = self.parameters[position]
-            if hasattr(value, "loc") and self.sample.row_names is not None:
-                value = _sample.aligned(label, value, [self.sample.row_names])
-            column, rows = _checks.floats(label, value), self.sample.values.shape[:-1]
-            if column.shape not in ((), rows):
-                raise ValueError(f"{label} has shape {column.shape}, but must be one for each fit")
-            valid = (column > low) & (column < high) | (reciprocal & (column == high))
-            valid |= closed & np.isfinite(column) & ((column == low) | (column == high))
-            # In a matrix, NaN comes from a row that an earlier fit has marked.
-            valid |= np.isnan(column) & (column.ndim > 0)
-            _checks.require(label, column, valid, f"between {low:g} and {high:g}")
-            fixed[position] = plain(np.full(rows, column))
-        return fixed
 
     def needs_spread(self, fixed: Fixed) -> bool:
         """Tell whether constant data leaves the likelihood without a maximum."""
@@ -150,7 +107,7 @@ class Family(Model):
         self.problems = problems = {}
         for row in rows.tolist():
             try:
-                self.refuse(self.sample.row(row), "sample")
+                self.refuse(self.sample.rows(row), "sample")
             except ValueError as error:
                 problems[row] = str(error)
         self.sample.count[rows] = self.sample.total[rows] = np.nan
@@ -163,30 +120,70 @@ class Family(Model):
         """Draw an array of new values, whose last axis runs over the rows of a matrix."""
         return self.distribution(values, size).rvs(shape, random_state=rng)
 
-    @property
-    def observations(self) -> Column:
-        """The sum of the weights."""
-        return self.sample.count
+    def new_values(self, design: Any, exposure: Any, trials: Any) -> Any:
+        """Return the exposure or trials of new values: as given, or else as in the whole fit."""
+        if design is not None:
+            raise ValueError("design is for the result of regress")
+        given = self.choose_sizes(exposure, trials)
+        if given is None:
+            used = np.unique(1.0 if self.sample.sizes is None else self.sample.sizes)
+            if len(used) > 1:
+                raise ValueError(f"give {self.size_name}=, because the data had more than one")
+            given = used[0]
+        sizes = _checks.floats(self.size_name, given)
+        _sample.check_sizes(self.size_name, sizes)
+        return sizes
+
+    def simulate(self, solution: Solution, size: Any, shape: tuple[int, ...], rng: Any) -> Any:
+        """Give a matrix a first axis for its rows, with NaN in those that did not converge."""
+        values, good = solution.values, solution.converged
+        if np.ndim(good) == 0:
+            return plain(np.asarray(self.draw(values, size, shape or size.shape, rng)))
+        _checks.fits_in_memory("size", len(good) * math.prod(shape))
+        try:
+            size = np.moveaxis(np.broadcast_to(size, (len(good), *shape))[good], 0, -1)
+        except ValueError:
+            raise ValueError(
+                f"{self.size_name} has shape {size.shape}, but must suit {len(good)} rows "
+                f"with size={shape}: for one draw at each, give their number as size"
+            ) from None
+        drawn = self.draw(tuple(value[good] for value in values), size, size.shape, rng)
+        if good.all():
+            return np.moveaxis(drawn, -1, 0)
+        result = np.full((len(good), *shape), np.nan, object if self.sample.categories else float)
+        result[good] = np.moveaxis(drawn, -1, 0)
+        return result
+
+    def plot(self, solution: Solution, ax: Any, title: str) -> Any:
+        """Draw the histogram under the density, and a Q-Q plot."""
+        from randcore.likelihood import _plot
+
+        if self.sample.categories:
+            return _plot.shares(self.sample, solution.values, ax, title)
+        at_size = partial(self.distribution, solution.values)
+        if self.sample.censored is not None:
+            return _plot.survival(self.sample, at_size(1.0).sf, ax, title)
+        return _plot.histogram(self.sample, at_size, self.support.whole, ax, title)
+
+    def rows(self, rows: Any) -> "Family":
+        """Return the family with some rows of its matrix or, given a number, with one."""
+        family = type(self)(self.sample.rows(rows))
+        family.prepare()
+        return family
 
     def profile(self, solution: Solution, fixed: Fixed) -> Column:
         """Return the highest log-likelihood at `fixed`."""
         return self.solve(fixed).log_likelihood
 
-    def failure(self, row: int) -> str:
-        """Say why a row did not converge."""
-        return self.problems.get(row, "the likelihood has no maximum for these data")
-
     def state(self) -> dict[str, Any]:
         """Return the sample as a dict; `restore` is the inverse."""
-        sample = {field.name: getattr(self.sample, field.name) for field in fields(Sample)}
-        if self.sample.row_names is not None:
-            sample["row_names"] = list(self.sample.row_names)
-        return {"family": self.name, "sample": sample, "problems": dict(self.problems)}
+        return {"family": self.name, "sample": self.sample.state(), "problems": dict(self.problems)}
 
     @staticmethod
     def restore(state: dict[str, Any]) -> "Family":
         """Rebuild a family from its `state`."""
-        family = FAMILIES[state["family"]](Sample(**state["sample"]))
+        sample = Sample(**state["sample"])
+        family = (FAMILIES if sample.censored is None else CENSORED)[state["family"]](sample)
         family.problems = state["problems"]
         with np.errstate(all="ignore"):
             family.prepare()
