@@ -16,7 +16,7 @@ import pandas as pd
 import randcore as rc
 from benchmarks.harness import peak_megabytes, print_table, race
 
-# Each table named on the command line has the design's rows above the counts.
+# Each table of counts that is named on the command line has its design beside it.
 PEERS = """
 suppressMessages(library(edgeR))
 for (path in commandArgs(TRUE)) {
@@ -124,7 +124,11 @@ def main():
         print_table("Genes with q < 0.05", header, agreement_rows(folder))
         header = ["splits with a call", "edgeR", "calls in all", "edgeR"]
         print_table("100 splits of wild-type yeast, 3 against 3", header, [null_row(folder)])
-    data = "import numpy as np, randcore as rc\nx = np.random.default_rng(1).negative_binomial(9, 0.1, (10**6, 12))"
-    test = "rc.differential_expression(x, {'donor': list('pqrstu') * 2, 'condition': list('a' * 6 + 'b' * 6)})"
+    data = (
+        "import numpy as np, randcore as rc\n"
+        "x = np.random.default_rng(1).negative_binomial(9, 0.1, (10**6, 12))\n"
+        "design = {'donor': list('pqrstu') * 2, 'condition': list('a' * 6 + 'b' * 6)}"
+    )
+    test = "rc.differential_expression(x, design)"
     row = peak_megabytes(data), peak_megabytes(f"{data}\n{test}")
     print_table("Peak memory, a million genes in 6 pairs", ["data, MB", "with the test, MB"], [row])

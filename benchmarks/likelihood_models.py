@@ -93,7 +93,7 @@ def regress(y, design, family, axis=None):
 
 
 def with_glm(rows, design, family):
-    """A GLM is given the true dispersion, which it cannot estimate."""
+    """Give the GLM the true dispersion, which it cannot estimate."""
     families = sm.families
     chosen = {
         "normal": families.Gaussian(),

@@ -113,7 +113,7 @@ class _Derived:
         return max(self.error, reached / abs(root))
 
     def _profile(self, target: float, start: Floats, width: float) -> tuple[float, float, Floats]:
-        def penalised(points: Floats) -> Floats:
+        def penalised(points: Floats) -> Any:
             misses = (np.array([self._value(point) for point in points]) - target) / width
             return np.asarray(self.model.log_likelihoods(points)) - _STIFFNESS * misses**2 / 2
 

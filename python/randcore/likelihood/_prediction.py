@@ -58,14 +58,11 @@ class Prediction(Displayed):
         return self._fit._model
 
     @cached_property
-    def _cdf(self) -> Cdf:
+    def _cdf(self) -> Any:
         model, solution, fixed = self._model, self._fit._solution, self._fit._fixed
-        cdf: Cdf
         if isinstance(model, Family) and not model.free_count(fixed):
-            cdf = model.distribution(solution.values, self._size).cdf
-        else:
-            cdf = model.predictive(solution, fixed, self._size)
-        return cdf
+            return model.distribution(solution.values, self._size).cdf
+        return model.predictive(solution, fixed, self._size)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Prediction, (self.mean, self._fit, self._size)

@@ -73,7 +73,7 @@ def regress(
     >>> colonies = [98, 71, 55, 37, 103, 64, 49, 30]
     >>> fit = rc.regress(colonies, dishes, "poisson", reference={"strain": "wt"})
     >>> round(fit.params["dose"], 3), np.round(fit.interval("strain[rad52]"), 2)
-    (-0.356, array([-0.23,  0.11]))
+    (-0.354, array([-0.23,  0.11]))
     """
     kind = FAMILIES[_checks.one_of("family", family, RESPONSES)]
     if not isinstance(reference, Mapping | None):

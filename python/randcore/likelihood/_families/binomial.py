@@ -108,7 +108,7 @@ def log_binomial_coefficients(sample: Sample) -> Column:
         return sample.sum(xlogy(counts, counts) - counts) - saturated
 
     successes = np.asarray(sample.values, np.float64)
-    failures = sample.sizes - successes
+    failures = np.asarray(sample.sizes) - successes
     return (
         log_factorials(successes + failures) - log_factorials(successes) - log_factorials(failures)
     )

@@ -48,14 +48,14 @@ class Basis(NamedTuple):
     """A row for each direction, and the matrix that turns coordinates into coefficients."""
 
     padded: Floats
-    count: int
+    length: int
     to_coefficients: Floats  # 0 for an aliased column
     aliased: NDArray[np.bool_]
 
     @property
     def directions(self) -> Floats:
         """The orthonormal rows, without the padding that the kernel needs."""
-        return self.padded[:, : self.count]
+        return self.padded[:, : self.length]
 
     @classmethod
     def of(cls, matrix: Floats) -> "Basis":
@@ -101,7 +101,7 @@ class Basis(NamedTuple):
             starts,
             np.full((len(y), 1), np.reshape(dispersions, (-1, 1))),
         )
-        step = max(_VALUES_A_PIECE // self.count, 1)
+        step = max(_VALUES_A_PIECE // self.length, 1)
         seconds = 1e-8 * y.size * (len(self.padded) + 4)
         if len(y) <= step or (
             isinstance(workers, int | None) and jobs.thread_count(workers, seconds) == 1

@@ -226,7 +226,7 @@ class Regression(NewValues):
         if not len(rows):
             return
         basis, free = self._basis(fixed)
-        shape, sample = (len(values), basis.count), self.sample
+        shape, sample = (len(values), basis.length), self.sample
         y, weights, trials, offsets = (
             np.broadcast_to(default if part is None else part, shape)[rows]
             for part, default in (
