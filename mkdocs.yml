@@ -45,6 +45,7 @@ nav:
       - resampling.md
       - segmentation.md
       - hmm.md
+      - peaks.md
       - motif-discovery.md
       - motifs.md
       - sequences.md

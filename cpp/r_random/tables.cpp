@@ -14,18 +14,50 @@
 namespace randcore::r_random {
 namespace {
 
+// A number with the 64 significant bits of x86's long double, which other compilers lack.
+class Extended {
+ public:
+  // Rounds the exact sum of its arguments.
+  Extended(double a, double b) : high_(a + b), low_(error_of_sum(a, b)) {
+    if (low_ == 0) return;
+    const double inner = (low_ < 0) == (high_ < 0) ? high_ : std::nextafter(high_, 0.0);
+    const int scale = 63 - std::ilogb(inner);
+    low_ = std::ldexp(std::nearbyint(std::ldexp(low_, scale)), -scale);
+  }
+
+  [[nodiscard]] Extended plus(double x) const { return {high_ + x, error_of_sum(high_, x) + low_}; }
+
+  // x over this number, rounded once more to a double.
+  [[nodiscard]] double dividing(double x) const {
+    const double rough = x / high_;
+    const Extended quotient(rough, (std::fma(-rough, high_, x) - rough * low_) / high_);
+    return quotient.high_ + quotient.low_;
+  }
+
+  [[nodiscard]] bool positive() const { return high_ > 0; }
+
+ private:
+  static double error_of_sum(double a, double b) {
+    const double from_b = (a + b) - a;
+    return (a - ((a + b) - from_b)) + (b - from_b);
+  }
+
+  double high_;
+  double low_;
+};
+
 // Each category's chance given that none before it was chosen. R keeps the remainder in a long
 // double, and with equal weights its rounding decides on which side of 1/2 a chance falls.
 std::vector<double> conditional_chances(std::span<const double> weights) {
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  long double remainder = 0;
-  for (const double weight : weights) remainder += weight / total;
+  Extended remainder(0, 0);
+  for (const double weight : weights) remainder = remainder.plus(weight / total);
   std::vector<double> chances;
   chances.reserve(weights.size());
   for (const double weight : weights) {
     const double share = weight / total;
-    chances.push_back(share == 0 ? 0 : std::min(static_cast<double>(share / remainder), 1.0));
-    remainder -= share;
+    chances.push_back(remainder.positive() ? std::min(remainder.dividing(share), 1.0) : 1);
+    remainder = remainder.plus(-share);
   }
   return chances;
 }

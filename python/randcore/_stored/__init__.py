@@ -38,7 +38,9 @@ class Stored:
         public(cls)
 
     def _state(self) -> State:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}  # type: ignore[attr-defined]
+        from dataclasses import fields  # Not at the top, since it would slow `import randcore`.
+
+        return {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
 
     def _restore(self, state: State) -> None:
         for name, value in state.items():
