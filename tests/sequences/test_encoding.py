@@ -1,3 +1,4 @@
+import io
 import pickle
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from Bio.SeqRecord import SeqRecord
 from hypothesis import given
 from hypothesis import strategies as st
 
+import randcore as rc
 from randcore.sequences import DNA, Record, as_alphabet, encode, infer_alphabet
 
 INSULIN = "MALWMRLLPLLALLALWGPDPAAAFVNQHLCGSHLVEALYLVCGERGFFYTPKT"
@@ -148,3 +150,14 @@ def test_every_byte_is_translated_alike_within_a_vector(simd_target):
         else:
             with pytest.raises(ValueError, match="at position 80"):
                 encode(text, "dna")
+
+
+def test_pickles_name_only_what_is_public():
+    found = rc.sequences.read_input(io.StringIO(">a b\nACGTACGTACGTR\n"))
+    encoded = rc.sequences.encode(found.data)
+    stored = pickle.dumps((found, encoded))
+    assert b"sequences._" not in stored
+    assert b"_places" not in stored
+    found_again, encoded_again = pickle.loads(stored)
+    assert (found_again, encoded_again.alphabet) == (found, encoded.alphabet)
+    assert encoded_again.codes.tolist() == encoded.codes.tolist()

@@ -153,19 +153,23 @@ class Present:
     """
 
     def __init__(self, series: NDArray[Any], letters: int) -> None:
-        self.values = series
-        self.kept: NDArray[np.bool_] | slice = slice(None)
+        self.values, self._series, self._letters = series, series, letters
         # The number of present values before each gap, and of missing ones up to its end.
         self._gaps = self._skipped = None
         highest = series.max(initial=0)
         if highest == letters if letters else np.isnan(highest):
-            missing = series == letters if letters else np.isnan(series)
-            missing = missing.all(axis=1) if missing.ndim > 1 else missing
-            edges = np.flatnonzero(np.diff(missing, prepend=False, append=False))
+            kept = self.kept
+            edges = np.flatnonzero(np.diff(kept, prepend=True, append=True))
             self._skipped = np.concatenate([[0], np.cumsum(edges[1::2] - edges[::2])])
             self._gaps = edges[::2] - self._skipped[:-1]
-            self.kept = np.logical_not(missing, out=missing)
-            self.values = series[self.kept]
+            self.values = series[kept]
+
+    @property
+    def kept(self) -> NDArray[np.bool_]:
+        """Which rows are in `values`. It is not stored, since a chromosome's would be large."""
+        series = self._series
+        kept = series < self._letters if self._letters else ~np.isnan(series)
+        return np.asarray(kept.any(axis=1) if kept.ndim > 1 else kept)
 
     def positions(self, indices: Integers) -> Integers:
         """Return where the values at `indices` stood in the whole series."""

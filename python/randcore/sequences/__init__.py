@@ -17,7 +17,14 @@ from randcore.sequences._records import (
 from randcore.sequences._regions import read_regions
 from randcore.sequences._streaming import FastaFile, rereadable
 from randcore.sequences._tables import cell_names, write_tsv
-from randcore.sequences._tracks import is_fasta, read_bedgraph, read_input, read_numbers, read_track
+from randcore.sequences._tracks import (
+    Input,
+    is_fasta,
+    read_bedgraph,
+    read_input,
+    read_numbers,
+    read_track,
+)
 
 __all__ = [
     "DNA",
@@ -26,6 +33,7 @@ __all__ = [
     "EncodedSequences",
     "FastaFile",
     "File",
+    "Input",
     "Record",
     "SequencesLike",
     "as_alphabet",

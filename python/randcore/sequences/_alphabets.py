@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks, _core
+from randcore._stored import Stored
 
 GAPS = "-."
 NUCLEOTIDES = "ACGTUN"
@@ -17,7 +18,7 @@ _SYMBOLS = string.digits + string.ascii_letters + string.punctuation
 
 
 @dataclass(frozen=True)
-class Alphabet:
+class Alphabet(Stored):
     """The letters of a sequence: letter i has code i, and code `size` means missing.
 
     Attributes

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _checks, _core
+from randcore._stored import Stored
 from randcore.sequences._alphabets import (
     DNA,
     NUCLEOTIDES,
@@ -24,7 +25,7 @@ _SHORTEST_EVIDENT_DNA = 12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class EncodedSequences:
+class EncodedSequences(Stored):
     """Named sequences, laid end to end in one array.
 
     ``encoded[i]`` is a view of sequence i, which is ``codes[offsets[i]:offsets[i + 1]]``.

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from randcore import _checks
+from randcore._stored import State, Stored
 
 # A str, a record or a Biopython Seq; or a list, or a dict by name, of those.
 SequencesLike: TypeAlias = Any
@@ -21,7 +22,7 @@ _LONGEST_PATH = 1024
 
 
 @dataclass(slots=True, repr=False)
-class Record:
+class Record(Stored):
     """One record of a FASTA file.
 
     Attributes
@@ -39,6 +40,13 @@ class Record:
     sequence: str
     # "genome.fa, line 7" for each unusual letter whose first use in the file is in this record.
     _places: dict[str, str] | None = field(default=None, compare=False)
+
+    def _state(self) -> State:
+        return {"name": self.name, "description": self.description, "sequence": self.sequence}
+
+    def _restore(self, state: State) -> None:
+        self.name, self.description = state["name"], state["description"]
+        self.sequence, self._places = state["sequence"], None
 
     def __len__(self) -> int:
         return len(self.sequence)

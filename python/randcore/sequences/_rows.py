@@ -176,7 +176,7 @@ def _expected(layout: Layout) -> str:
     if layout.width == 4 and "end" in layout.places:
         return (
             "a bedGraph has 4: chromosome, start, end and value; for another table, give the "
-            "number of the values' column with --column"
+            "number of the values' column with --column, and for peaks name their --genome"
         )
     return f"the first row has {layout.width}"
 

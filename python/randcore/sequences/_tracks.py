@@ -7,6 +7,7 @@ from typing import IO, Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from randcore._stored import public
 from randcore.sequences import _bigwig, _cells
 from randcore.sequences._fasta import parse_fasta
 from randcore.sequences._files import File, open_text, read_chunks, source_name
@@ -19,6 +20,7 @@ _CHUNK_OF_ROWS = 1 << 18
 _BEDGRAPH = ("sequence", "start", "end", "value")
 
 
+@public
 class Input(NamedTuple):
     """What `read_input` found: its `format`, and the `data` that this format's reader returns."""
 
