@@ -87,9 +87,12 @@ def test_protein_segments_are_named_for_their_commonest_letter(command):
         ("1\n-4\n", ["--model", "poisson"], "not negative"),
         (FASTA, ["--states", "2", "--min-size", "9"], "cannot go with"),
         ("1\n4\n", ["--to-genome"], "needs FASTA"),
+        ("1\n4\n", ["--model", "student_t"], "needs --states"),
+        ("1\n4\n", ["--region", "chr1"], "needs --plot"),
+        (FASTA, ["--bin-size", "9"], "is for a track"),
         (">p\nMKVLAW\n", ["--format", "bedgraph"], "use --format tsv"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_a_mistake_gets_one_line_and_keeps_the_old_output(
     command, tmp_path, text, options, message

@@ -18,6 +18,7 @@ from typing import Any
 from randcore import sequences
 from randcore.cli import segmenting
 from randcore.cli.options import add_options, at_least, read_sequences, save_plot
+from randcore.segmentation import MODELS
 from randcore.segments import Segmentation
 
 _FORMAT_OF_SUFFIX = {
@@ -69,9 +70,9 @@ def _add_model_options(group: Any) -> None:
     group.add_argument(
         "--model",
         metavar="NAME",
-        choices=segmenting.MODEL_NAMES,
-        help="one of %(choices)s (default: from the data; with --states, negative_binomial for "
-        "counts and student_t for other numbers)",
+        type=segmenting.model_name,
+        help=f"{', '.join(MODELS)}; with --states also negative_binomial (the default for counts), "
+        "student_t (for other numbers) or bernoulli (default: from the data)",
     )
     how_many = group.add_mutually_exclusive_group().add_argument
     how_many(

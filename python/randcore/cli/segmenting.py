@@ -7,15 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+import randcore
 from randcore import jobs, observations
 from randcore.cli.memory import letters_at_once
-from randcore.hmm import EMISSIONS, fit_hmm
 from randcore.observations import Observations
 from randcore.segmentation import MODELS, segment
 from randcore.segments import Segmentation
 from randcore.sequences import EncodedSequences, FastaFile
-
-MODEL_NAMES = tuple(dict.fromkeys([*MODELS, *EMISSIONS]))
 
 # The most that the search or the decoding takes, with the letters themselves.
 _BYTES_A_LETTER = 12
@@ -24,13 +22,21 @@ _MOST_LETTERS_FITTED = 200_000_000
 _WINDOWS, _WINDOW = 32, 1_000_000
 
 
+def model_name(name: str) -> str:
+    """Check a --model for argparse, importing the hidden Markov models only if that is needed."""
+    if name not in MODELS and name not in randcore.hmm.EMISSIONS:
+        names = ", ".join(dict.fromkeys([*MODELS, *randcore.hmm.EMISSIONS]))
+        raise argparse.ArgumentTypeError(f"{name!r} is not one of {names}")
+    return name
+
+
 def check_model(arguments: argparse.Namespace) -> None:
     """Refuse a model that belongs to the other method."""
     if arguments.model is None:
         return
     if arguments.states is None and arguments.model not in MODELS:
         raise ValueError(f"--model {arguments.model} needs --states")
-    if arguments.states is not None and arguments.model not in EMISSIONS:
+    if arguments.states is not None and arguments.model not in randcore.hmm.EMISSIONS:
         raise ValueError(f"--model {arguments.model} cannot go with --states")
 
 
@@ -48,7 +54,7 @@ def of_track(track: NDArray[np.void], arguments: argparse.Namespace) -> tuple[Se
         categorical = False
     data = observations.read(track, categorical=categorical, axis=options["axis"])
     emission = arguments.model or _emission_for(data)
-    hmm = fit_hmm(
+    hmm = randcore.fit_hmm(
         data, arguments.states, emission, arguments.seed, workers=arguments.workers, **options
     )
     return hmm.segment(data), repr(hmm)
@@ -68,7 +74,7 @@ def of_sequences(fasta: FastaFile, arguments: argparse.Namespace) -> tuple[Segme
         return result, result.describe()
     total = int(fasta.lengths.sum())
     is_sampled = total > _MOST_LETTERS_FITTED
-    hmm = fit_hmm(
+    hmm = randcore.fit_hmm(
         _windows(fasta) if is_sampled else next(fasta.batches(total)),
         arguments.states,
         arguments.model,
