@@ -7,6 +7,7 @@
 
 #include "bindings/model.hpp"
 #include "sampling/diagnostics.hpp"
+#include "sampling/hamiltonian.hpp"
 #include "sampling/integral.hpp"
 #include "sampling/inversion.hpp"
 #include "sampling/metropolis.hpp"
@@ -16,10 +17,15 @@ namespace randcore::bindings {
 namespace {
 
 using namespace randcore::sampling;
+using model::Function;
 using random::Engine;
 
 Doubles shaped_like(const Doubles& array) {
   return Doubles(std::vector(array.shape(), array.shape() + array.ndim()));
+}
+
+std::vector<double> copied(const Doubles& array) {
+  return {array.data(), array.data() + array.size()};
 }
 
 // call(current) -> (proposed, log_ratios)
@@ -63,46 +69,42 @@ StudentMixture new_mixture(const Doubles& weights, const Doubles& log_volumes,
   return {std::move(components), degrees, inflation};
 }
 
-void register_functions(py::module_& module) {
+void register_target(py::module_& module) {
   static const py::handle bad_value = py::exception<BadValue>(module, "BadValue").release();
   // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
       if (thrown) std::rethrow_exception(thrown);
     } catch (const BadValue& error) {
-      py::set_error(bad_value, py::make_tuple(to_array(error.point), error.value));
+      py::set_error(bad_value, py::make_tuple(to_array(error.point)));
     }
   });
 
   py::class_<Target>(module, "Target")
-      .def(py::init([](Function& function, const Doubles& low, const Doubles& high, bool unfold) {
-             require_matching(low.size() == high.size());
-             return Target(function, view(low), view(high), unfold);
-           }),
+      .def(py::init<Function&, model::Transform, std::vector<double>, std::vector<double>, bool>(),
            py::keep_alive<1, 2>())
       .def("evaluate",
-           [](Target& target, const Doubles& points, bool forgiving) {
+           [](Target& target, const Doubles& points, Doubles& gradients) {
              Doubles values(static_cast<py::ssize_t>(view(points).size() / target.dimension()));
-             const auto out = mutable_view(values);
-             without_gil([&] { target.evaluate(view(points), out, forgiving); });
+             const std::pair out(mutable_view(values), mutable_view(gradients));
+             without_gil([&] { target.evaluate(view(points), out.first, out.second); });
              return values;
            })
       .def(
-          "fold", [](const Target& target, Doubles& points) { target.fold(mutable_view(points)); },
-          py::arg().noconvert())
-      .def(
-          "unfold",
-          [](const Target& target, Doubles& points) { target.unfold(mutable_view(points)); },
-          py::arg().noconvert());
+          "constrain",
+          [](const Target& target, Doubles& rows, std::size_t count) {
+            target.constrain(mutable_view(rows), count);
+          },
+          py::arg().noconvert(), py::arg());
 }
 
 void register_proposals(py::module_& module) {
   const py::class_<Proposal> base(module, "Proposal");
   py::class_<PythonProposal, Proposal>(module, "PythonProposal").def(py::init<py::function>());
   py::class_<RandomWalk, Proposal>(module, "RandomWalk")
-      .def(py::init([](const Doubles& factors, std::vector<double> sizes, StudentMixture* guide) {
+      .def(py::init([](const Doubles& factors, double size, StudentMixture* guide) {
              require_matching(guide != nullptr || factors.shape(0) == 1);
-             return RandomWalk(matrices(factors), std::move(sizes), guide);
+             return RandomWalk(matrices(factors), size, guide);
            }),
            py::keep_alive<1, 4>());
   py::class_<StudentMixture>(module, "StudentMixture")
@@ -116,18 +118,44 @@ void register_proposals(py::module_& module) {
 
 void register_chains(py::module_& module) {
   py::class_<Jumps>(module, "Jumps")
-      .def(py::init<StudentMixture*, double, double, std::vector<double>, std::vector<double>>(),
-           py::keep_alive<1, 2>());
+      .def(py::init<StudentMixture*, double, double>(), py::keep_alive<1, 2>());
   module.def("metropolis", [](Engine& engine, Target& target, Proposal& move, const Jumps* jumps,
                               Doubles& points, Doubles& log_densities, std::size_t thin,
                               Doubles& kept, Doubles& kept_log_densities) {
     const Jumps none;
     const Chains chains{mutable_view(points), mutable_view(log_densities)};
-    const Record record{thin, mutable_view(kept), mutable_view(kept_log_densities)};
+    const Record record{thin, mutable_view(kept), mutable_view(kept_log_densities), {}};
     const Tally tally = without_gil([&] {
       return metropolis(engine, target, move, jumps != nullptr ? *jumps : none, chains, record);
     });
     return py::make_tuple(tally.moves, tally.accepted_moves, tally.jumps, tally.accepted_jumps);
+  });
+}
+
+void register_hamiltonian(py::module_& module) {
+  py::class_<Leapfrog>(module, "Leapfrog")
+      .def(py::init([](const Doubles& scales, const Doubles& directions, const Doubles& stretches,
+                       double step_size, std::size_t fewest, std::size_t most, bool approaching) {
+        require_matching(directions.size() == scales.size() * stretches.size() && 0 < fewest &&
+                         fewest <= most);
+        return Leapfrog{{copied(scales), copied(directions), copied(stretches)},
+                        step_size,
+                        fewest,
+                        most,
+                        approaching};
+      }));
+  module.def("hamiltonian", [](Engine& engine, Target& target, const Leapfrog& leapfrog,
+                               Doubles& points, Doubles& log_densities, std::size_t thin,
+                               Doubles& kept, Doubles& kept_log_densities, Doubles& kept_gradients,
+                               std::size_t stride, Doubles& squares, Doubles& counts) {
+    const Chains chains{mutable_view(points), mutable_view(log_densities)};
+    const Record record{thin, mutable_view(kept), mutable_view(kept_log_densities),
+                        mutable_view(kept_gradients)};
+    const Displacements displacements{stride, mutable_view(squares), mutable_view(counts)};
+    const PathTally tally = without_gil(
+        [&] { return hamiltonian(engine, target, leapfrog, chains, record, displacements); });
+    return py::make_tuple(tally.accepted, tally.divergences, tally.first_tries,
+                          tally.first_chances);
   });
 }
 
@@ -207,9 +235,10 @@ void register_inversion(py::module_& module) {
 }  // namespace
 
 void register_sampling(py::module_ module) {
-  register_functions(module);
+  register_target(module);
   register_proposals(module);
   register_chains(module);
+  register_hamiltonian(module);
   register_diagnostics(module);
   register_inversion(module);
   module.def("accept", [](Engine& engine, const Doubles& log_ratios, double log_bound) {

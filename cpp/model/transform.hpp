@@ -30,9 +30,12 @@ class Transform {
 
   [[nodiscard]] std::size_t dimension() const { return dimension_; }
   [[nodiscard]] std::size_t free_dimension() const { return free_dimension_; }
+  [[nodiscard]] bool is_identity() const {
+    return blocks_.size() == 1 && blocks_[0].kind == Kind::kFree;
+  }
 
   // Returns the log Jacobian up to a constant, or -inf if the point is not finite or rounds onto a
-  // bound. Without a simplex, the two may be the same memory.
+  // bound.
   double constrain(const double* free, double* point) const;
 
   void unconstrain(const double* point, double* free) const;

@@ -24,6 +24,14 @@ struct Matrix {
   std::vector<double> columns;
 };
 
+// The square root A = S (I + sum_k stretch_k u_k u_k') of an inverse mass matrix, where S is
+// diagonal and the u_k are orthonormal.
+struct Metric {
+  std::vector<double> scales;
+  std::vector<double> directions;  // a row for each u_k
+  std::vector<double> stretches;
+};
+
 // One piece of a quantile function: x is the polynomial at
 // t = (u - first_level) * stretch, which runs from 0 to 1.
 struct Piece {
@@ -44,6 +52,16 @@ struct Kernels {
   // lengths[i] = |matrix (row i - centre)|^2.
   static void squared_lengths(const Matrix& matrix, std::span<const double> centre,
                               std::span<const double> rows, std::span<double> lengths);
+
+  static double dot(std::span<const double> first, std::span<const double> second);
+
+  // A leapfrog step up to the gradient: momentum += step / 2 force, and point += step A momentum.
+  static void drift(const Metric& metric, double step, std::span<const double> force,
+                    std::span<double> momentum, std::span<double> point, std::span<double> scratch);
+
+  // The rest: force = A' gradient, and momentum += step / 2 force. Returns the kinetic energy.
+  static double kick(const Metric& metric, double step, std::span<const double> gradient,
+                     std::span<double> force, std::span<double> momentum);
 
   // Takes logarithms in place, of values clamped to the positive normal doubles.
   static void logarithms(std::span<double> values);

@@ -73,7 +73,74 @@ double mean_of(std::span<const double> values) {
   return sum / static_cast<double>(values.size());
 }
 
+// Stretches `vector` along the metric's directions `first` to `first + Rows`.
+template <std::size_t Rows>
+XSIMD_INLINE void stretch_along(const Metric& metric, std::size_t first, std::span<double> vector) {
+  const std::size_t size = vector.size();
+  const std::size_t whole = size - size % kLanes;
+  const double* const rows = &metric.directions[first * size];
+  Doubles sums[Rows];
+  for (Doubles& sum : sums) sum = 0.0;
+  for (std::size_t j = 0; j < whole; j += kLanes) {
+    const Doubles part = load(&vector[j]);
+    for (std::size_t r = 0; r < Rows; ++r)
+      sums[r] = xsimd::fma(load(rows + r * size + j), part, sums[r]);
+  }
+  double amounts[Rows];
+  for (std::size_t r = 0; r < Rows; ++r) {
+    amounts[r] = xsimd::reduce_add(sums[r]);
+    for (std::size_t j = whole; j < size; ++j) amounts[r] += rows[r * size + j] * vector[j];
+    amounts[r] *= metric.stretches[first + r];
+  }
+  for (std::size_t j = 0; j < whole; j += kLanes) {
+    Doubles part = load(&vector[j]);
+    for (std::size_t r = 0; r < Rows; ++r)
+      part = xsimd::fma(load(rows + r * size + j), Doubles(amounts[r]), part);
+    part.store_unaligned(&vector[j]);
+  }
+  for (std::size_t j = whole; j < size; ++j) {
+    for (std::size_t r = 0; r < Rows; ++r) vector[j] += amounts[r] * rows[r * size + j];
+  }
+}
+
+// The directions are orthogonal, so they can be taken one after another.
+void stretch(const Metric& metric, std::span<double> vector) {
+  std::size_t k = 0;
+  for (; k + kTogether <= metric.stretches.size(); k += kTogether)
+    stretch_along<kTogether>(metric, k, vector);
+  for (; k < metric.stretches.size(); ++k) stretch_along<1>(metric, k, vector);
+}
+
 }  // namespace
+
+template <simd::Target T>
+double Kernels<T>::dot(std::span<const double> first, std::span<const double> second) {
+  Doubles sums(0.0);
+  std::size_t j = 0;
+  for (; j + kLanes <= first.size(); j += kLanes)
+    sums = xsimd::fma(load(&first[j]), load(&second[j]), sums);
+  double sum = xsimd::reduce_add(sums);
+  for (; j < first.size(); ++j) sum += first[j] * second[j];
+  return sum;
+}
+
+template <simd::Target T>
+void Kernels<T>::drift(const Metric& metric, double step, std::span<const double> force,
+                       std::span<double> momentum, std::span<double> point,
+                       std::span<double> scratch) {
+  for (std::size_t j = 0; j < point.size(); ++j) scratch[j] = momentum[j] += step / 2 * force[j];
+  stretch(metric, scratch);
+  for (std::size_t j = 0; j < point.size(); ++j) point[j] += step * metric.scales[j] * scratch[j];
+}
+
+template <simd::Target T>
+double Kernels<T>::kick(const Metric& metric, double step, std::span<const double> gradient,
+                        std::span<double> force, std::span<double> momentum) {
+  for (std::size_t j = 0; j < force.size(); ++j) force[j] = metric.scales[j] * gradient[j];
+  stretch(metric, force);
+  for (std::size_t j = 0; j < force.size(); ++j) momentum[j] += step / 2 * force[j];
+  return dot(momentum, momentum) / 2;
+}
 
 template <simd::Target T>
 void Kernels<T>::multiply(std::span<const Matrix* const> matrices, std::span<const double> rows,

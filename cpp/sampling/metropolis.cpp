@@ -1,6 +1,7 @@
 #include "sampling/metropolis.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <vector>
 
@@ -56,13 +57,6 @@ class Run {
     jumps_.proposal->log_density(points, values);
     const double log_floor = jumps_.log_floor;
     for (double& value : values) value = value >= log_floor ? value : -kInfinity;
-    if (jumps_.low.empty()) return;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const double* const point = &points[i * dimension_];
-      for (std::size_t j = 0; j < dimension_; ++j) {
-        if (point[j] < jumps_.low[j] || point[j] > jumps_.high[j]) values[i] = -kInfinity;
-      }
-    }
   }
 
   void propose(std::size_t steps) {
@@ -79,9 +73,18 @@ class Run {
 
   void evaluate(std::size_t steps) {
     log_densities_.resize(steps * count_);
-    target_.evaluate(proposed_, log_densities_);
+    if (target_.evaluate(proposed_, log_densities_)) excuse_failures();
     minus_log_uniforms_.resize(steps * count_);
     draw_exponentials(engine_, minus_log_uniforms_);
+  }
+
+  void excuse_failures() {
+    for (std::size_t i = 0; i < log_densities_.size(); ++i) {
+      if (!std::isnan(log_densities_[i])) continue;
+      const std::size_t chain = i % count_;
+      target_.excuse(chains_.points.subspan(chain * dimension_, dimension_),
+                     chains_.log_densities[chain], {&proposed_[i * dimension_], dimension_});
+    }
   }
 
   // Takes one chain through the round. Whether a step is accepted is as hard to predict as a coin,

@@ -11,8 +11,9 @@
 #include <vector>
 
 #include "random/engine.hpp"
-#include "sampling/density.hpp"
+#include "sampling/chains.hpp"
 #include "sampling/proposals.hpp"
+#include "sampling/target.hpp"
 
 namespace randcore::sampling {
 
@@ -20,24 +21,9 @@ struct Jumps {
   StudentMixture* proposal = nullptr;
   double per_move = 0;  // on average: 0.25 puts one after every fourth move
 
-  // No jump starts or ends where ln q is below the floor, or outside the box if there is one. That
-  // spares the density the far tails of the proposal, and leaves the step reversible.
+  // No jump starts or ends where ln q is below the floor. That spares the density the far tails of
+  // the proposal, and leaves the step reversible.
   double log_floor = 0;
-  std::vector<double> low;
-  std::vector<double> high;
-};
-
-// One row of `points` for each chain. Both spans are updated in place.
-struct Chains {
-  std::span<double> points;
-  std::span<double> log_densities;
-};
-
-// The state after every `thin` steps, laid out as (chain, draw, coordinate) and (chain, draw).
-struct Record {
-  std::size_t thin;
-  std::span<double> points;
-  std::span<double> log_densities;  // may be empty
 };
 
 // Counts over all chains.

@@ -104,9 +104,8 @@ void StudentMixture::log_shares(std::span<const double> points, std::span<double
   });
 }
 
-RandomWalk::RandomWalk(std::vector<Matrix> factors, std::vector<double> sizes,
-                       StudentMixture* guide)
-    : factors_(std::move(factors)), sizes_(std::move(sizes)), guide_(guide) {}
+RandomWalk::RandomWalk(std::vector<Matrix> factors, double size, StudentMixture* guide)
+    : factors_(std::move(factors)), size_(size), guide_(guide) {}
 
 void RandomWalk::pick_factors(random::Engine& engine, std::span<const double> current,
                               std::span<double> log_ratios) {
@@ -127,21 +126,13 @@ void RandomWalk::pick_factors(random::Engine& engine, std::span<const double> cu
 void RandomWalk::propose(random::Engine& engine, std::span<const double> current,
                          std::span<double> proposed, std::span<double> log_ratios) {
   const std::size_t count = log_ratios.size();
-  const std::size_t dimension = current.size() / count;
   chosen_.assign(count, factors_.data());
   std::ranges::fill(log_ratios, 0);
   if (factors_.size() > 1) pick_factors(engine, current, log_ratios);
 
   draw_normals(engine, resized(normals_, current.size()));
   with_kernels([&](auto kernels) { kernels.multiply(chosen_, normals_, proposed); });
-  uniforms_.assign(count, 0);
-  if (sizes_.size() > 1) engine.uniforms(uniforms_);
-  for (std::size_t i = 0; i < count; ++i) {
-    const double size = sizes_[static_cast<int>(uniforms_[i] * static_cast<double>(sizes_.size()))];
-    for (std::size_t j = i * dimension; j < (i + 1) * dimension; ++j) {
-      proposed[j] = current[j] + size * proposed[j];
-    }
-  }
+  for (std::size_t j = 0; j < current.size(); ++j) proposed[j] = current[j] + size_ * proposed[j];
 
   if (factors_.size() == 1) return;
   guide_->log_shares(proposed, log_shares_);

@@ -60,14 +60,14 @@ class StudentMixture {
   std::vector<const double*> centres_;
 };
 
-// y = x + size * factor * z, for standard normal z and one of the sizes at random, in O(d^2) time.
+// y = x + size * factor * z, for standard normal z, in O(d^2) time.
 //
 // With one factor the move is symmetric. With one for each component of a `guide`, the step takes
 // the local shape: factor k is picked with the component's share r_k(x) of the density, and the
 // Hastings term is ln r_k(y) - ln r_k(x).
 class RandomWalk final : public Proposal {
  public:
-  RandomWalk(std::vector<Matrix> factors, std::vector<double> sizes, StudentMixture* guide);
+  RandomWalk(std::vector<Matrix> factors, double size, StudentMixture* guide);
 
   void propose(random::Engine& engine, std::span<const double> current, std::span<double> proposed,
                std::span<double> log_ratios) override;
@@ -77,7 +77,7 @@ class RandomWalk final : public Proposal {
                     std::span<double> log_ratios);
 
   std::vector<Matrix> factors_;
-  std::vector<double> sizes_;
+  double size_;
   StudentMixture* guide_;
   std::vector<double> normals_;
   std::vector<double> uniforms_;

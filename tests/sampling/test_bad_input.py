@@ -69,12 +69,12 @@ def test_an_exception_comes_through_unchanged(kind, call):
 @pytest.mark.parametrize(
     ("log_density", "options", "message"),
     [
-        (lambda x: -np.logaddexp(0, -x), {}, "not converged"),
+        (lambda x: -np.logaddexp(0, -x), {"draws": 100, "warmup": 2000}, "not converged"),
         (lambda x: np.logaddexp(-x * x / 2, -8), {}, "levels off"),
         (lambda x: -math.log(x), {"bounds": (0, 1)}, "piles up"),
         (lambda x: 0, {"proposal": 1}, "R-hat is"),
         (lambda x: -x * x, {"proposal": 1e9}, "0.00% of the proposals were accepted"),
-        (lambda x: 0 if x == 0.5 else -math.inf, {}, "never moved|were accepted"),
+        (lambda x: 0 if x == 0.5 else -math.inf, {"warmup": 500}, "never moved|were accepted"),
         (lambda x: -x * x, {"draws": 1}, "too short to judge"),
         (lambda x: -x * x, {"draws": 10, "chains": 500}, "too short to judge"),
         (lambda x: -x * x, {"draws": 200, "chains": 1}, "ESS is"),

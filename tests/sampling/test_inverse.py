@@ -184,3 +184,19 @@ def test_a_density_may_refuse_arrays_with_any_exception():
         return math.exp(-abs(x))
 
     assert rc.InverseSampler(pdf).quantile(0.75) == pytest.approx(math.log(2))
+
+
+@pytest.mark.parametrize(
+    ("loc", "scale"), [(-1, 1), (-1, 2), (-5, 5.1), (-3, 3.0000001), (-2, 3), (0.1, 0.7)]
+)
+def test_a_pole_at_the_end_of_a_shifted_or_scaled_support(loc, scale):
+    arcsine, levels = stats.beta(0.5, 0.5, loc, scale), np.linspace(0.001, 0.999, 999)
+    sampler = rc.InverseSampler(arcsine.pdf, support=arcsine.support())
+    assert np.abs(arcsine.cdf(sampler.quantile(levels)) - levels).max() < 1e-10
+
+
+def test_a_pole_that_rounding_hides_in_a_function_of_one_number_or_on_a_half_line():
+    arcsine = rc.InverseSampler(lambda x: 1 / math.sqrt(1 - (x - 1) ** 2), support=(0, 2))
+    assert arcsine.quantile(0.25) == pytest.approx(1 - math.sqrt(0.5), abs=1e-9)
+    root = rc.InverseSampler(lambda x: np.exp(-x) / np.sqrt(1 - np.exp(-x)), support=(0, None))
+    assert root.quantile(0.5) == pytest.approx(-math.log(0.75), abs=1e-9)

@@ -99,13 +99,14 @@ def funnel(x):
     return -v * v / 18 - ((x.shape[1] - 1) * v + (x[:, 1:] ** 2).sum(axis=1) * np.exp(-v)) / 2
 
 
+@pytest.mark.slow
 def test_the_neck_of_a_funnel_gets_its_share_of_the_draws():
     post = quietly(funnel, np.ones(10), vectorized=True, rng=0)
     assert (post["x[0]"] < -7.5).mean() == pytest.approx(special.ndtr(-2.5), rel=0.3)
 
 
 @pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("dimension", [2, 4, 10])
+@pytest.mark.parametrize("dimension", [2, 4, pytest.param(10, marks=pytest.mark.slow)])
 def test_a_funnel_is_right_or_flagged(dimension, seed):
     post = quietly(funnel, np.ones(dimension), vectorized=True, chains=16, rng=seed)
     assert post.converged or dimension > 2
@@ -173,6 +174,7 @@ def test_a_simulated_density_may_use_the_same_generator():
     assert (post.draws == run().draws).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("proposal", [None, 1.3], ids=["tuned", "fixed walk"])
 def test_the_claimed_error_matches_the_spread_over_runs(proposal):
     def log_gamma(x):

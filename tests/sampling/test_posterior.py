@@ -106,3 +106,23 @@ def test_a_plot_has_a_trace_and_a_density_for_each_parameter(post):
     assert len(post.plot(parameters="z")) == 4
     panels[0].clear()
     assert post.plot(panels[0], parameters="z[1]")[0].get_ylabel() == "z[1]"
+
+
+def test_arviz_keeps_parameters_that_are_named_like_its_dimensions():
+    pytest.importorskip("arviz")
+    x0 = {"chain": 0, "draw": [0, 0], "draw_": 0, "z": [0, 0], "z_dim_0": 0}
+    post = rc.metropolis(
+        lambda **p: -sum((v * v).reshape(len(v), -1).sum(1) for v in p.values()),
+        x0,
+        vectorized=True,
+        rng=1,
+    )
+    stored = post.to_arviz().posterior
+    for name, label in zip(x0, ["chain_", "draw__", "draw_", "z", "z_dim_0"], strict=True):
+        assert (stored[label].to_numpy() == post[name]).all()
+
+
+def test_a_posterior_shows_as_escaped_html_and_as_a_frame():
+    post = rc.metropolis(lambda **p: -(p["<b>"] ** 2), {"<b>": 0}, vectorized=True, rng=1)
+    assert "<td>&lt;b&gt;</td>" in post._repr_html_()
+    assert post.to_frame().loc["<b>", "sd"] == pytest.approx(0.5**0.5, rel=0.02)

@@ -9,6 +9,8 @@ from scipy import signal
 import randcore as rc
 from randcore.sampling._diagnostics import diagnose
 
+pytestmark = pytest.mark.slow
+
 POSITIVE = (0, None)
 
 

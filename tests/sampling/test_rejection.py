@@ -146,3 +146,62 @@ def test_a_mode_far_beyond_the_proposal_is_not_dropped():
 def test_a_bound_must_be_one_number():
     with pytest.raises(TypeError, match=r"log_bound is \[1, 2\]"):
         rc.RejectionSampler(lambda x: -x * x, stats.norm(), log_bound=[1, 2])
+
+
+class Mismatched:
+    def __init__(self, drawn, stated):
+        self.rvs = drawn.rvs
+        self.logpdf = getattr(stated, "logpdf", None) or stated.logpmf
+
+
+@pytest.mark.parametrize(
+    "proposal",
+    [
+        stats.vonmises(1, loc=3),
+        stats.vonmises(20, loc=3),
+        stats.vonmises(0.5, scale=3),
+        Mismatched(stats.norm(3, 2), stats.norm(3, 1.6)),
+        Mismatched(stats.norm(3.5, 2), stats.norm(3, 2)),
+        Mismatched(stats.uniform(0, 5), stats.uniform(0, 6)),
+        Mismatched(stats.poisson(3), stats.poisson(4)),
+        Mismatched(stats.multivariate_normal([3, 3], 4), stats.multivariate_normal([3, 3], [4, 2])),
+    ],
+)
+def test_a_proposal_whose_draws_and_density_disagree_is_refused(proposal):
+    sampler = rc.RejectionSampler(lambda x: -np.sum((x - 3) ** 2) / 2, proposal, vectorized=False)
+    with pytest.raises(ValueError, match="do not follow its own logpdf"):
+        sampler.sample(10, rng=1)
+
+
+def test_wrapped_draws_serve_a_density_of_angles_or_one_that_they_cover():
+    angles = rc.RejectionSampler(lambda x: 2 * np.cos(x - 3), stats.vonmises(1, loc=3))
+    assert stats.circmean(angles.sample(20_000, rng=1)) == pytest.approx(3, abs=0.02)
+    narrow = rc.RejectionSampler(lambda x: -8 * x * x, stats.vonmises(1))
+    assert narrow.sample(20_000, rng=1).std() == pytest.approx(0.25, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("log_density", "proposal", "mean"),
+    [
+        (lambda p: np.log(p) @ [1, 2, 4], stats.dirichlet([1, 1, 1]), [0.2, 0.3, 0.5]),
+        (
+            lambda x: 2 * x[..., 2],
+            stats.vonmises_fisher([0, 0, 1], 1),
+            [0, 0, 1 / np.tanh(2) - 0.5],
+        ),
+        (stats.wishart(4, np.eye(2) / 4).logpdf, stats.wishart(3, np.eye(2) / 2), np.eye(2)),
+        (
+            lambda m: -((m - 0.5) ** 2).sum(axis=(-2, -1)),
+            stats.matrix_normal(np.zeros((2, 2))),
+            0.5,
+        ),
+        (
+            stats.multinomial(4, [0.5, 0.25, 0.25]).logpmf,
+            stats.multinomial(4, [0.4, 0.3, 0.3]),
+            [2, 1, 1],
+        ),
+    ],
+)
+def test_proposals_on_a_simplex_a_sphere_or_matrices(log_density, proposal, mean):
+    draws = rc.RejectionSampler(log_density, proposal).sample(1500, rng=1)
+    assert (np.abs(draws.mean(axis=0) - mean) < 4 * draws.std(axis=0) / np.sqrt(1500)).all()

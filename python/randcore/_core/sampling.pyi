@@ -1,32 +1,48 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .model import Function
+from .model import Function, Transform
 from .random import Engine
 
 _Doubles: TypeAlias = NDArray[np.float64]
 
-class BadValue(Exception): ...  # its args are the point and the value
+class BadValue(Exception): ...  # its one argument is the point
 class Proposal: ...
 
 class Target:
     def __init__(
-        self, function: Function, low: _Doubles, high: _Doubles, unfold: bool, /
+        self,
+        function: Function,
+        transform: Transform,
+        low: list[float],
+        high: list[float],
+        strict: bool,
+        /,
     ) -> None: ...
-    def evaluate(self, points: _Doubles, forgiving: bool, /) -> _Doubles: ...
-    def fold(self, points: _Doubles, /) -> None: ...
-    def unfold(self, points: _Doubles, /) -> None: ...
+    def evaluate(self, points: _Doubles, gradients: _Doubles, /) -> _Doubles: ...
+    def constrain(self, rows: _Doubles, count: int, /) -> None: ...
+
+class Leapfrog:
+    def __init__(
+        self,
+        scales: _Doubles,
+        directions: _Doubles,
+        stretches: _Doubles,
+        step_size: float,
+        fewest_steps: int,
+        most_steps: int,
+        approaching: bool,
+        /,
+    ) -> None: ...
 
 class PythonProposal(Proposal):
     def __init__(self, call: Callable[[_Doubles], tuple[_Doubles, _Doubles]], /) -> None: ...
 
 class RandomWalk(Proposal):
-    def __init__(
-        self, factors: _Doubles, sizes: Sequence[float], guide: StudentMixture | None, /
-    ) -> None: ...
+    def __init__(self, factors: _Doubles, size: float, guide: StudentMixture | None, /) -> None: ...
 
 class StudentMixture:
     def __init__(
@@ -48,8 +64,6 @@ class Jumps:
         proposal: StudentMixture,
         per_move: float,
         log_floor: float,
-        low: list[float],
-        high: list[float],
         /,
     ) -> None: ...
 
@@ -70,6 +84,21 @@ def metropolis(
     kept_log_densities: _Doubles,
     /,
 ) -> tuple[int, int, int, int]: ...
+def hamiltonian(
+    engine: Engine,
+    target: Target,
+    leapfrog: Leapfrog,
+    points: _Doubles,
+    log_densities: _Doubles,
+    thin: int,
+    kept: _Doubles,
+    kept_log_densities: _Doubles,
+    kept_gradients: _Doubles,
+    stride: int,
+    squares: _Doubles,
+    counts: _Doubles,
+    /,
+) -> tuple[int, int, int, float]: ...
 def normal_scores(
     values: _Doubles, lower_scores: _Doubles, /
 ) -> tuple[_Doubles, _Doubles, _Doubles]: ...

@@ -3,15 +3,25 @@
 from randcore._model._bounds import Bounds, read_bounds
 from randcore._model._function import UserFunction
 from randcore._model._gradient_check import check_gradient
-from randcore._model._optimize import Optimum, Outcome, maximize, measure_noise, newton_step
+from randcore._model._optimize import (
+    Batched,
+    NewtonStep,
+    Optimum,
+    Outcome,
+    maximize,
+    measure_noise,
+    newton_step,
+)
 from randcore._model._parameters import Floats, Layout, Parameter, read_start, show
 from randcore._model._results import AnyFunction
 
 __all__ = [
     "AnyFunction",
+    "Batched",
     "Bounds",
     "Floats",
     "Layout",
+    "NewtonStep",
     "Optimum",
     "Outcome",
     "Parameter",

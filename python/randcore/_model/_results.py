@@ -57,6 +57,8 @@ def write_gradient(name: str, result: Any, layout: Layout, out: Floats) -> None:
         )
     for each, part in zip(parameters, parts, strict=True):
         array, place = np.asarray(part), each.of(out)
+        if not each.shape and array.shape == (*place.shape, 1):
+            array = array[..., 0]
         if array.shape != place.shape or array.dtype.kind not in "biuf":
             what = f"shape {array.shape}" if array.dtype.kind in "biuf" else f"{part!r:.60}"
             raise ValueError(
@@ -113,7 +115,7 @@ class AnyFunction:
         """Tell whether the function is vectorised, if need be by trying it on some of `points`."""
         if self.vectorized is None:
             # As many points as coordinates would let a function of one point pass.
-            count = 7 + (points.shape[1:] == (7,))
+            count = next(n for n in (7, 8, 9) if n not in points.shape[1:3])
             trial = points[np.linspace(0, len(points) - 1, count).astype(int)]
             try:
                 self.vectorized = as_values(self.function(trial), count) is not None

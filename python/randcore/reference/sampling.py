@@ -1,13 +1,14 @@
-"""Inversion, rejection and Metropolis-Hastings, as a textbook gives them.
+"""Inversion, rejection, Metropolis-Hastings and Hamiltonian Monte Carlo, as a textbook gives them.
 
 Each takes its random numbers from functions, such as ``random.random`` or a generator's methods.
 """
 
 import math
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 State = TypeVar("State")
+Vector: TypeAlias = Sequence[float]
 
 
 def quantile(cdf: Callable[[float], float], u: float, low: float, high: float) -> float:
@@ -90,6 +91,77 @@ def random_walk(
 ) -> Callable[[Sequence[float]], tuple[Sequence[float], float]]:
     """Return the symmetric proposal that adds a normal step to each coordinate."""
     return lambda x: ([value + size * normal() for value in x], 0.0)
+
+
+def hamiltonian(
+    log_density: Callable[[Vector], tuple[float, Vector]],
+    start: Vector,
+    step_size: float,
+    lengths: range,
+    draws: int,
+    normal: Callable[[], float],
+    uniform: Callable[[], float],
+) -> list[Vector]:
+    """Run one chain of Hamiltonian Monte Carlo, where `log_density` returns (value, gradient).
+
+    Each path takes one of `lengths` leapfrog steps. An unstable one is tried again with half the
+    step, up to six times. The chain stays reversible because such a proposal counts only if the
+    way back is unstable at every longer step too.
+
+    Examples
+    --------
+    >>> import random, statistics
+    >>> source = random.Random(1)
+    >>> def bell(x):
+    ...     return -((x[0] - 7) ** 2) / 2, [7 - x[0]]
+    >>> chain = hamiltonian(bell, [6], 0.5, range(2, 6), 2000, source.gauss, source.random)
+    >>> round(statistics.mean(x[0] for x in chain))
+    7
+    """
+    x, kept = start, []
+    for _ in range(draws):
+        momentum = [normal() for _ in x]
+        length = lengths[int(uniform() * len(lengths))]
+        log_uniform = math.log(uniform() or 1.0)
+        for halvings in range(7):
+            end = leapfrog(log_density, x, momentum, step_size / 2**halvings, length * 2**halvings)
+            if end is None:
+                continue
+            y, arrival, log_chance = end
+            ways_back = (
+                leapfrog(log_density, y, arrival, -step_size / 2**k, length * 2**k)
+                for k in range(halvings)
+            )
+            if log_uniform < log_chance and not any(ways_back):
+                x = y
+            break
+        kept.append(x)
+    return kept
+
+
+def leapfrog(
+    log_density: Callable[[Vector], tuple[float, Vector]],
+    x: Vector,
+    momentum: Vector,
+    step_size: float,
+    steps: int,
+) -> tuple[Vector, Vector, float] | None:
+    """Return a path's end, its momentum and the energy lost; or None if energy varies by over 6."""
+
+    def moved(vector: Vector, amount: float, direction: Vector) -> Vector:
+        return [a + amount * b for a, b in zip(vector, direction, strict=True)]
+
+    value, gradient = log_density(x)
+    energies = [sum(p * p for p in momentum) / 2 - value]
+    for _ in range(steps):
+        momentum = moved(momentum, step_size / 2, gradient)
+        x = moved(x, step_size, momentum)
+        value, gradient = log_density(x)
+        momentum = moved(momentum, step_size / 2, gradient)
+        energies.append(sum(p * p for p in momentum) / 2 - value)
+        if math.isnan(energies[-1]) or max(energies) - min(energies) > 6:
+            return None
+    return x, momentum, energies[0] - energies[-1]
 
 
 def _happens(log_chance: float, uniform: Callable[[], float]) -> bool:

@@ -2,8 +2,9 @@
 
 from randcore.sampling._inverse import InverseSampler
 from randcore.sampling._metropolis import metropolis
-from randcore.sampling._posterior import ConvergenceWarning, Posterior, Summary
+from randcore.sampling._posterior import ConvergenceWarning, Posterior
 from randcore.sampling._rejection import RejectionSampler
+from randcore.sampling._summary import Summary
 
 __all__ = [
     "ConvergenceWarning",

@@ -8,13 +8,15 @@ from numpy.typing import ArrayLike
 
 from randcore import _checks, _core
 from randcore._model import AnyFunction, Floats
+from randcore._stored import State, Stored
 from randcore.random import RngLike, as_generator, engine_of
+from randcore.sampling._poles import with_poles_mended
 from randcore.sampling._survey import Survey, bad_density, ladder
 
 _PART = 2**16
 
 
-class InverseSampler:
+class InverseSampler(Stored):
     """Draws x with F(x) = U, from a distribution of one variable.
 
     Give one of `pdf`, `cdf` and `ppf`, as a function of an array or of a single number. The first
@@ -70,11 +72,11 @@ class InverseSampler:
         with np.errstate(all="ignore"):
             if ppf is not None:
                 _require_rising(given[0])
-                self.__setstate__({"support": (low, high), "ppf": ppf})
+                self._restore({"support": (low, high), "ppf": ppf})
             else:
                 invert = _invert_cdf if pdf is None else _invert_pdf
                 pieces = invert(given[0], low, high, anchors)
-                self.__setstate__({"support": (low, high), "pieces": pieces})
+                self._restore({"support": (low, high), "pieces": pieces})
 
     @overload
     def sample(self, size: None = None, rng: RngLike = None) -> float: ...
@@ -107,14 +109,14 @@ class InverseSampler:
             return _quantiles(self._inverse, levels.ravel()).reshape(levels.shape)[()]
         values = self._inverse.quantiles(levels)
         if lowest == 0 or highest == 1:
-            values[levels == 0], values[levels == 1] = self._state["support"]
+            values[levels == 0], values[levels == 1] = self._fields["support"]
         return values[()]
 
-    def __getstate__(self) -> dict[str, Any]:
-        return self._state
+    def _state(self) -> State:
+        return self._fields
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self._state = state
+    def _restore(self, state: State) -> None:
+        self._fields = state
         self._inverse: AnyFunction | _core.sampling.QuantileTable
         if "ppf" in state:
             self._inverse = AnyFunction("ppf", state["ppf"], None)
@@ -145,6 +147,8 @@ def _require_rising(ppf: AnyFunction) -> None:
 
 
 def _invert_pdf(pdf: AnyFunction, low: float, high: float, anchors: Floats) -> Floats:
+    pdf.takes_arrays(ladder(anchors, low, high, 1))
+    pdf = with_poles_mended(pdf, low, high, anchors)
     survey = Survey.of(pdf, low, high, anchors)
     points, values, mass = survey.trimmed()
     rounding = -1e-14 * values.max()

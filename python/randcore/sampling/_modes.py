@@ -1,22 +1,19 @@
-"""Finding the modes of a density, and a normal approximation at each, from its values alone.
-
-Every difference is taken along axes that are first stretched to the density's own width, so
-neither the parameters' scales nor their correlations matter.
-"""
+"""Finding the modes of a density and a normal approximation at each."""
 
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
-from randcore._model import Floats
+from randcore._model import Batched, Floats, NewtonStep, newton_step
 from randcore.random import Generator
 from randcore.sampling._scouts import Scouts
 from randcore.sampling._target import Target, improper
 
 MOST_MODES = 24
 _NEGLIGIBLE = 15.0  # a mode with less than e^-15 of another's mass
-_NEWTON_STEPS = np.array([4, 2, 1, 1 / 2, 1 / 4, 1 / 16, 1 / 64, 1 / 1024])
+_LEAST_CURVATURE = 0.05
+_MOST_EVALUATIONS = 30_000  # of one climb, unless its Newton steps would be very few
 
 
 @dataclass(frozen=True)
@@ -26,16 +23,26 @@ class Mode:
     point: Floats
     value: float
     axes: Floats
-    log_mass: float
+    peak: bool = False  # whether a climb came to rest here
+
+    @cached_property
+    def log_mass(self) -> float:
+        """The log of its integral, up to a constant."""
+        return self.value + float(np.linalg.slogdet(self.axes)[1])
+
+
+def first_mode(target: Target, start: Floats, value: float) -> Mode:
+    """Climb from the user's own start. Only this climb can show the density to be improper."""
+    mode = _climb(target, start, value, np.diag(np.maximum(0.1, 1e-6 * np.abs(start))), known=[])
+    _require_proper(target, mode)
+    return mode
 
 
 def find_modes(
-    target: Target, starts: Floats, values: Floats, chains: int, rng: Generator
+    target: Target, first: Mode, starts: Floats, values: Floats, chains: int, rng: Generator
 ) -> list[Mode]:
-    """Climb from the starts, then from points scattered around each peak. Heaviest comes first."""
-    target.measure_noise(starts[0])
-    axes = np.diag(np.maximum(0.1, 1e-6 * np.abs(starts[0])))
-    modes = [_climb(target, starts[0], values[0], axes, known=[])]
+    """Climb from the other starts, then from around each mode. The heaviest comes first."""
+    modes = [first]
     _add_modes(target, modes, starts[1:], values[1:], attempts=MOST_MODES)
     for mode in modes:  # The list grows meanwhile.
         scouts = Scouts(target, mode.point, mode.value, mode.axes, inverse_of(mode.axes))
@@ -46,17 +53,29 @@ def find_modes(
 
 def normal_at(target: Target, point: Floats, value: float, axes: Floats) -> Mode:
     """Return the normal with the density's curvature at any point, from a guess at its axes."""
-    level = _level(target, value)
     for _ in range(2):
-        axes, sides = _stretch(target, point, value, axes, level)
-        bends, turns = np.linalg.eigh(_derivatives(target, point, value, axes, sides, level)[1])
-        axes = turns.T @ axes / np.sqrt(np.maximum(np.abs(bends), level / 20))[:, None]
-    return Mode(point, value, axes, value + np.linalg.slogdet(axes)[1])
+        axes = _step(target, point, value, axes).axes
+    return Mode(point, value, axes)
 
 
-def _level(target: Target, value: float) -> float:
-    """Return a change of log density to take differences over, well above the values' errors."""
-    return max(0.25, 1e-9 * abs(value), 30 * target.noise)
+def newton(
+    values: Batched,
+    point: Floats,
+    value: float,
+    axes: Floats,
+    noise: float,
+    gradients: Batched | None = None,
+) -> NewtonStep:
+    """Take a Newton step, with differences over about half a standard deviation."""
+    level = max(0.25, 1e-9 * abs(value), 30 * noise)  # well above the values' errors
+    return newton_step(
+        values, point, value, axes, level, gradients=gradients, least_curvature=_LEAST_CURVATURE
+    )
+
+
+def _step(target: Target, point: Floats, value: float, axes: Floats) -> NewtonStep:
+    gradients = target.gradients if target.function.has_gradient else None
+    return newton(target.explore, point, value, axes, target.noise, gradients)
 
 
 def inverse_of(axes: Floats) -> Floats:
@@ -76,7 +95,7 @@ def _add_modes(
         if not _is_apart(target, points[index], values[index], modes):
             continue
         mode = _climb(target, points[index], values[index], modes[0].axes, modes)
-        heavy = mode.log_mass > modes[0].log_mass - _NEGLIGIBLE
+        heavy = mode.peak and mode.log_mass > modes[0].log_mass - _NEGLIGIBLE
         if heavy and _is_apart(target, mode.point, mode.value, modes):
             modes.append(mode)
         else:
@@ -98,96 +117,33 @@ def _climb(target: Target, point: Floats, value: float, axes: Floats, known: lis
     """
     path: list[Mode] = []
     stalls = 0
-    while len(path) < 100:
-        level = _level(target, value)
-        axes, sides = _stretch(target, point, value, axes, level)
-        slope, curvature = _derivatives(target, point, value, axes, sides, level)
-        bends, turns = np.linalg.eigh(curvature)
-        bends = np.maximum(np.abs(bends), 1e-8 * level)
-        cautious = turns.T @ axes / np.sqrt(np.maximum(bends, level / 20))[:, None]
-        path.append(Mode(point, value, cautious, value + np.linalg.slogdet(cautious)[1]))
-
-        step = (slope @ turns / bends) @ turns.T @ axes
-        trials = point + np.vstack([_NEWTON_STEPS[:, None] * step, axes, -axes])
-        heights = np.append(target.explore(trials[: len(_NEWTON_STEPS)]), sides)
-        gain = heights.max() - value
-        stalled = gain < 0.05 + 3 * target.noise
+    while len(path) < min(100, max(6, _MOST_EVALUATIONS / len(point) ** 2)):
+        step = _step(target, point, value, axes)
+        if not (known or path):
+            for j in np.flatnonzero(step.flat):  # A step in the density looks flat too.
+                if target.explore(point + np.outer([1e30, -1e30], axes[j])).max() >= value:
+                    raise improper(target.labels[j])
+        stalled = step.next_value - value < 0.05 + 3 * target.noise
         stalls += stalled
-        settled = stalled and (bends.min() > level / 20 or stalls == 6)
+        settled = stalled and (np.abs(step.curvatures).min() > _LEAST_CURVATURE or stalls == 6)
+        # A spike without a top, as of a mixture's component on one value, ends in rounding error.
+        resolved = (np.abs(step.axes).max(axis=0) > 1e-14 * np.abs(point)).all()
+        path.append(Mode(point, value, step.axes, settled and resolved))
         heaviest = max(path, key=lambda mode: mode.log_mass)
-        if settled or path[-1].log_mass < heaviest.log_mass - 20:
+        if settled or (known and not resolved) or path[-1].log_mass < heaviest.log_mass - 20:
             break
         if known and not _is_apart(target, point, value, known):
             return path[-1]
-        if gain > 0:
-            point, value = trials[heights.argmax()], heights.max()
-        axes = turns.T @ axes * np.sqrt(level / bends)[:, None]
-    if value > 1e18:  # No density is so high, and differences of such values mean nothing.
-        raise improper(target.layout.labels[np.abs(point).argmax()])
-    target.require_proper(point[None])
-    _require_no_ridge(target, path[-1].axes)
+        point, value, axes = step.next_point, step.next_value, step.axes
     return heaviest if heaviest.log_mass > path[-1].log_mass + 3 else path[-1]
 
 
-def _stretch(
-    target: Target, point: Floats, value: float, axes: Floats, level: float
-) -> tuple[Floats, Floats]:
-    """Scale each axis until the log density bends by about `level` along it.
-
-    Returns the axes, and the values one axis ahead and one behind. At a step or in a corner, no
-    length is short enough: such an axis is left as it was, with -inf on both sides.
-    """
-    lengths = np.ones(len(axes))
-    too_short, too_long = np.zeros(len(axes)), np.full(len(axes), np.inf)
-    sides = np.empty((2, len(axes)))
-    open_ = np.arange(len(axes))
-    for _ in range(90):
-        steps = lengths[open_, None] * axes[open_]
-        sides[:, open_] = target.explore(point + np.array([steps, -steps]))
-        changes = sides - value
-        # Where the density ends on one side, the change on the other stands in for the bend.
-        walled = changes.min(axis=0) == -np.inf
-        bends = np.abs(np.where(walled, changes.max(axis=0), changes.sum(axis=0))) / level
-        wrong = ((bends < 1 / 3) | (bends > 3)) & (too_long > 2 * too_short)
-        open_ = np.flatnonzero(wrong)
-        if open_.size == 0:
-            break
-        too_short = np.where(wrong & (bends < 1), lengths, too_short)
-        too_long = np.where(wrong & (bends > 1), lengths, too_long)
-        guess = lengths * np.minimum(np.maximum(bends**-0.5, 1e-3), 16)
-        bracketed = (too_short > 0) & (too_long < np.inf)
-        lengths[open_] = np.where(bracketed, np.sqrt(too_short * too_long), guess)[open_]
-    if (too_long[open_] == np.inf).any():
-        raise improper(target.layout.labels[np.abs(axes[lengths.argmax()]).argmax()])
-    unresolved: Any = (np.abs(lengths[:, None] * axes) <= 1e-15 * np.abs(point) + 1e-150).all(
-        axis=1
-    )
-    unresolved[open_] = True
-    lengths[unresolved], sides[:, unresolved] = 1, -np.inf
-    return lengths[:, None] * axes, sides
-
-
-def _derivatives(
-    target: Target, point: Floats, value: float, axes: Floats, sides: Floats, level: float
-) -> tuple[Floats, Floats]:
-    """Return the gradient and minus the Hessian along the axes, by central differences."""
-    bends = 2 * value - sides.sum(axis=0)
-    curvature = np.zeros((len(axes), len(axes)))
-    rows, columns = np.nonzero(np.tri(len(axes), k=-1))
-    for start in range(0, len(rows), 2048):
-        i, j = rows[start : start + 2048], columns[start : start + 2048]
-        steps = axes[i] + axes[j]
-        joint = 2 * value - target.explore(point + np.array([steps, -steps])).sum(axis=0)
-        curvature[i, j] = (joint - bends[i] - bends[j]) / 2  # eigh reads the lower triangle
-    curvature[~np.isfinite(curvature)] = 0
-    usable = np.isfinite(bends) & (np.abs(bends) > level / 10)
-    np.fill_diagonal(curvature, np.where(usable, bends, level))
-    return np.where(np.isfinite(bends), (sides[0] - sides[1]) / 2, 0), curvature
-
-
-def _require_no_ridge(target: Target, axes: Floats) -> None:
-    """Raise if only rounding error ends a ridge, as when just a sum of parameters matters."""
-    _, widths, directions = np.linalg.svd(axes / np.abs(axes).max(axis=0))
-    if widths[0] > 1e12 * widths[-1]:
+def _require_proper(target: Target, mode: Mode) -> None:
+    """Raise if the climb from the user's own start found ever more mass, or a ridge without end."""
+    if mode.value > 1e18:  # No density is so high, and differences of such values mean nothing.
+        raise improper(target.labels[np.abs(mode.point).argmax()])
+    target.require_proper(mode.point[None])
+    _, widths, directions = np.linalg.svd(mode.axes / np.abs(mode.axes).max(axis=0))
+    if widths[0] > 1e12 * widths[-1]:  # Only rounding error ends it, as when just a sum matters.
         involved = np.flatnonzero(np.abs(directions[0]) > np.abs(directions[0]).max() / 4)
-        raise improper(f"a combination of {', '.join(target.layout.labels[j] for j in involved)}")
+        raise improper(f"a combination of {', '.join(target.labels[j] for j in involved)}")

@@ -8,25 +8,30 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore import _checks, _display
+from randcore import _checks
 from randcore._model import Floats, Layout
+from randcore._stored import Stored, public
+from randcore._table import Displayed, Parts, counted
+from randcore.sampling._chains import Tally
 from randcore.sampling._diagnostics import diagnose
 from randcore.sampling._plots import plot_chains
+from randcore.sampling._summary import Summary
+from randcore.sampling._verdict import problems_of, verdict
 
 if TYPE_CHECKING:
+    import pandas
     from matplotlib.axes import Axes
 
-_LARGEST_RHAT = 1.01
-_LEAST_ESS = 400
-_LEAST_DRAWS = 50
+_MOST_ROWS = 30
 
 
+@public
 class ConvergenceWarning(RuntimeWarning):
     """The chains' draws cannot be trusted to represent the density."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Posterior:
+class Posterior(Displayed, Stored):
     """Draws from Markov chains, and how far they can be trusted.
 
     ``post["mu"]`` is a named parameter's draws, of shape (chain, draw) followed by its own.
@@ -48,6 +53,8 @@ class Posterior:
         The steps discarded from each chain, and the steps from one draw to the next.
     problems : tuple of str
         Why the run has not converged; empty if it has.
+    divergences : int
+        The Hamiltonian paths, after warm-up, that were unstable even at the shortest step.
     """
 
     draws: NDArray[Any]
@@ -61,21 +68,39 @@ class Posterior:
     thin: int
     problems: tuple[str, ...]
     _variables: dict[str, tuple[int, tuple[int, ...], bool]]  # first column, shape, is it whole
+    divergences: int
 
     @classmethod
     def _of(
-        cls, draws: Floats, layout: Layout, rate: float, warmup: int, thin: int, problems: list[str]
+        cls,
+        draws: Floats,
+        layout: Layout,
+        tally: Tally,
+        warmup: int,
+        thin: int,
+        problems: list[str],
     ) -> "Posterior":
         """Diagnose a run, whose `draws` it takes over."""
         rhat, ess, ess_tail, mcse = np.array(diagnose(draws)).T.copy()
-        names = layout.labels
-        problems = problems + _problems(
-            draws.shape[1], names, rhat, np.minimum(ess, ess_tail), rate
+        names, rate = layout.labels, tally.acceptance_rate
+        problems = problems + problems_of(
+            draws.shape[1], names, rhat, np.minimum(ess, ess_tail), tally
         )
         variables = {each.name: (each.start, each.shape, each.whole) for each in layout.parameters}
         kept = _as_integers(draws) if all(each.whole for each in layout.parameters) else draws
         return cls(
-            kept, names, rhat, ess, ess_tail, mcse, rate, warmup, thin, tuple(problems), variables
+            kept,
+            names,
+            rhat,
+            ess,
+            ess_tail,
+            mcse,
+            rate,
+            warmup,
+            thin,
+            tuple(problems),
+            variables,
+            tally.divergences,
         )
 
     @property
@@ -86,12 +111,7 @@ class Posterior:
     @property
     def verdict(self) -> str:
         """A sentence on whether the draws can be trusted."""
-        if self.converged:
-            return "The chains have converged."
-        return (
-            f"The chains have not converged: {'; '.join(self.problems)}. Raise draws= or thin=. "
-            "If that does not help, look at plot(), and check that the density is proper."
-        )
+        return verdict(self.problems)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         if name not in self._variables:
@@ -117,7 +137,7 @@ class Posterior:
         values = (self.draws if name is None else self[name])[:, step - 1 :: step]
         return values.reshape(-1, *values.shape[2:])
 
-    def summary(self, level: float = 0.95) -> "Summary":
+    def summary(self, level: float = 0.95) -> Summary:
         """Return a row for each parameter, with the central interval that holds `level`."""
         level = _checks.probability("level", level)
         columns = ["mean", "sd", "low", "median", "high", "mcse", "ess", "ess_tail", "rhat"]
@@ -131,16 +151,36 @@ class Posterior:
             table[j] = (name, values.mean(), deviation, *quantiles, *errors)
         return table.view(Summary)
 
+    def to_frame(self) -> "pandas.DataFrame":
+        """Return `summary()` as a DataFrame, indexed by parameter."""
+        return self.summary().to_frame()
+
     def to_arviz(self) -> Any:
-        """Return the draws as ArviZ's data, with a variable for each name in x0, or else "x"."""
+        """Return the draws as ArviZ's data, with a variable for each name in x0, or else "x".
+
+        ArviZ's own dimensions are called "chain" and "draw", so a parameter with either name gets
+        an underscore after it.
+        """
         try:
             import arviz
         except ImportError as error:
             raise ImportError("to_arviz needs ArviZ: pip install arviz") from error
-        variables = {name: self[name] for name in self._variables}
+        taken = {"chain", "draw", *self._variables}
+
+        def unused(name: str) -> str:
+            while name in taken:
+                name += "_"
+            taken.add(name)
+            return name
+
+        variables, dimensions = {}, {}
+        for name, (_, shape, _) in self._variables.items():
+            label = unused(name) if name in {"chain", "draw"} else name
+            variables[label] = self[name]
+            dimensions[label] = [unused(f"{label}_dim_{axis}") for axis in range(len(shape))]
         if arviz.__version__.startswith("0."):
-            return arviz.from_dict(posterior=variables)
-        return arviz.from_dict({"posterior": variables})
+            return arviz.from_dict(posterior=variables, dims=dimensions)
+        return arviz.from_dict({"posterior": variables}, dims=dimensions)
 
     def plot(
         self, ax: Any = None, *, parameters: Sequence[str] | str | None = None
@@ -166,51 +206,14 @@ class Posterior:
         start = self._variables[name][0] if name in self._variables else self.names.index(name)
         return range(start, start + size)
 
-    def __repr__(self) -> str:
+    def _parts(self) -> Parts:
         chains, length, _ = self.draws.shape
-        return (
-            f"{chains} chains of {length:,} draws (warm-up {self.warmup:,}, thin {self.thin}, "
-            f"{self.acceptance_rate:.0%} accepted); low to high holds 95%\n"
-            f"{self.summary()}\n{self.verdict}"
+        yield (
+            f"{counted(chains, 'chain')} of {counted(length, 'draw')} (warm-up {self.warmup:,}, "
+            f"thin {self.thin}, {self.acceptance_rate:.0%} accepted); low to high holds 95%"
         )
-
-
-class Summary(np.ndarray[Any, Any]):
-    """A structured array, which `pandas.DataFrame` takes, that prints as a table."""
-
-    def __getitem__(self, key: Any) -> Any:
-        part = super().__getitem__(key)
-        whole_rows = isinstance(part, Summary) and part.dtype == self.dtype and part.ndim == 1
-        return part.view(np.ndarray) if isinstance(part, Summary) and not whole_rows else part
-
-    def __repr__(self) -> str:
-        rows = []
-        for name, mean, sd, low, median, high, mcse, ess, ess_tail, rhat in self.tolist():
-            # Enough digits to show where the centre lies to a hundredth of the spread.
-            digits = 3 + int(math.log10(max(1, abs(mean) / sd))) if 0 < sd < math.inf else 3
-            places = [f"{value:.{min(digits, 16)}g}" for value in (mean, low, median, high)]
-            errors = [f"{mcse:.2g}", f"{ess:,.0f}", f"{ess_tail:,.0f}", f"{rhat:.3f}"]
-            rows.append([name, places[0], f"{sd:.3g}", *places[1:], *errors])
-        return _display.text_table(self.dtype.names or (), rows)
-
-    __str__ = __repr__
-
-
-def _problems(length: int, names: list[str], rhat: Floats, ess: Floats, rate: float) -> list[str]:
-    if rate < 0.001:
-        return [f"only {rate:.2%} of the proposals were accepted"]
-    if length < _LEAST_DRAWS:
-        return [f"chains of {length} draws are too short to judge, which takes {_LEAST_DRAWS}"]
-    problems = []
-    worst = rhat.argmax()  # NaN comes first.
-    if math.isnan(rhat[worst]):
-        problems.append(f"{names[worst]} never moved")
-    elif rhat[worst] > _LARGEST_RHAT:
-        problems.append(f"R-hat is {rhat[worst]:.3f} for {names[worst]}, above {_LARGEST_RHAT}")
-    worst = ess.argmin()
-    if ess[worst] < _LEAST_ESS:
-        problems.append(f"ESS is {math.floor(ess[worst])} for {names[worst]}, below {_LEAST_ESS}")
-    return problems
+        yield self.summary()._table(_MOST_ROWS)
+        yield self.verdict
 
 
 def _as_integers(draws: Floats) -> NDArray[np.int64]:

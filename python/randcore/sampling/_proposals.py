@@ -17,7 +17,7 @@ def fixed_walk(step: Any, layout: Layout) -> _core.sampling.RandomWalk:
     _checks.require("proposal", sizes, np.isfinite(sizes), "finite")
     if sizes.shape in {(), (dimension,)}:
         _checks.require("proposal", sizes, sizes > 0, "positive")
-        return _core.sampling.RandomWalk((np.eye(dimension) * sizes)[None], [1.0], None)
+        return _core.sampling.RandomWalk((np.eye(dimension) * sizes)[None], 1.0, None)
     if sizes.shape != (dimension, dimension):
         raise ValueError(
             f"proposal has shape {sizes.shape}, but must be a function, a step size, "
@@ -25,7 +25,7 @@ def fixed_walk(step: Any, layout: Layout) -> _core.sampling.RandomWalk:
         )
     if not np.allclose(sizes, sizes.T, atol=0) or (np.linalg.eigvalsh(sizes) <= 0).any():
         raise ValueError("proposal is a matrix, but not a symmetric, positive definite covariance")
-    return _core.sampling.RandomWalk(np.linalg.cholesky(sizes).astype(float)[None], [1.0], None)
+    return _core.sampling.RandomWalk(np.linalg.cholesky(sizes).astype(float)[None], 1.0, None)
 
 
 def _row(point: Mapping[str, Any], layout: Layout) -> Floats:
@@ -45,12 +45,13 @@ class OwnProposal:
         self,
         function: Callable[[Any, Generator], Any],
         layout: Layout,
+        x0: Any,
         start: Floats,
         rng: Generator,
     ) -> None:
         self._function, self._rng = function, rng
-        self._use(layout.with_whole(set()))
-        self._use(layout.with_whole(self._discrete(layout, start)))
+        self._use(layout)
+        self._use(layout.with_whole(self._discrete(x0 if layout.named else {"x": x0}, start)))
 
     def __call__(self, rows: Floats) -> tuple[Floats, Floats]:
         """Return a proposed row and a Hastings term for each row."""
@@ -74,13 +75,14 @@ class OwnProposal:
         for each in layout.parameters:
             self._whole[each.columns] = each.whole
 
-    def _discrete(self, layout: Layout, start: Floats) -> set[str]:
+    def _discrete(self, x0: Mapping[str, Any], start: Floats) -> set[str]:
         """Name the parameters that are integers in x0 and that the proposal keeps so.
 
         People write x0=[0, 0] for real parameters too. The proposal is tried on floats, since
         adding to an element of an integer array would round its step without a word.
         """
-        integers = [each for each in layout.parameters if each.whole]
+        layout = self.layout
+        integers = [e for e in layout.parameters if np.asarray(x0[e.name]).dtype.kind in "biu"]
         if not integers:
             return set()
         try:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,9 @@ from numpy.typing import NDArray
 
 from randcore import _checks, _core, jobs
 from randcore._model import AnyFunction, Floats, show
+from randcore._stored import State, Stored
 from randcore.random import Generator, RngLike, as_generator, default_rng, engine_of
+from randcore.sampling._envelope import Envelope
 
 _PILOT = 4096
 _LARGEST_BATCH = 2**15
@@ -17,13 +20,13 @@ _LEAST_RATE = 1e-5
 _LEARNED = ("given", "log_bound", "example", "refutation", "proposed", "accepted")
 
 
-class RejectionSampler:
+class RejectionSampler(Stored):
     """Draws x from a proposal q, and keeps it with probability p(x) / (M q(x)).
 
     Parameters
     ----------
     log_density : callable
-        ln p, up to a constant. It is called on batches, of shape (points,) or (points, dimensions).
+        ln p, up to a constant. It is called on batches, with the points along the first axis.
         A function of one point works too, more slowly.
     proposal : distribution
         A SciPy distribution, or anything with ``rvs(size=, random_state=)`` and ``logpdf`` or
@@ -55,7 +58,7 @@ class RejectionSampler:
     ) -> None:
         vectorized = None if vectorized is None else _checks.flag("vectorized", vectorized)
         self._log_density = AnyFunction("log_density", log_density, vectorized)
-        self._proposal = _Proposal(proposal)
+        self._proposal = Envelope(proposal)
         self._given = log_bound is not None
         self._log_bound = _checks.number("log_bound", log_bound) if self._given else -math.inf
         self._example: NDArray[Any] | None = None
@@ -83,7 +86,7 @@ class RejectionSampler:
             self._fill(out, generator)
         return out.reshape(shape + example.shape)[()]
 
-    def __getstate__(self) -> dict[str, Any]:
+    def _state(self) -> State:
         function, distribution = self._log_density, self._proposal.distribution
         return {name: getattr(self, f"_{name}") for name in _LEARNED} | {
             "log_density": function.function,
@@ -91,9 +94,9 @@ class RejectionSampler:
             "proposal": distribution,
         }
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def _restore(self, state: State) -> None:
         self._log_density = AnyFunction("log_density", state["log_density"], state["vectorized"])
-        self._proposal = _Proposal(state["proposal"])
+        self._proposal = Envelope(state["proposal"])
         vars(self).update({f"_{name}": state[name] for name in _LEARNED})
 
     def __repr__(self) -> str:
@@ -137,6 +140,10 @@ class RejectionSampler:
         if self._example is None:
             points = self._proposal.draw(_PILOT, default_rng(0))
             log_ratios, log_densities = self._weigh(points)
+            with np.errstate(all="ignore"):
+                self._proposal.require_consistent(
+                    points, partial(self._log_density, forgiving=True)
+                )
             self._exceeded(points, log_ratios)
             if points.dtype.kind == "f":
                 self._probe_tails(points, log_densities.max())
@@ -149,7 +156,7 @@ class RejectionSampler:
         stretches = np.geomspace(2, 1024, len(points))
         far = centre + (stretches * (points - centre).T).T
         with np.errstate(all="ignore"):
-            log_proposals = self._proposal.log_density(far)
+            log_proposals = self._proposal.explore(far)
             far, log_proposals = (
                 far[log_proposals > -np.inf],
                 log_proposals[log_proposals > -np.inf],
@@ -195,40 +202,3 @@ class RejectionSampler:
         self._log_bound = largest + 0.01 + min(0.7, largest - float(runner_up))
         self._proposed = self._accepted = 0
         return True
-
-
-class _Proposal:
-    """One face for SciPy's older and newer distributions, continuous or discrete."""
-
-    def __init__(self, distribution: Any) -> None:
-        self.distribution = distribution
-        # SciPy's newer classes have both methods, and draw discrete values as floats.
-        discrete = any("Discrete" in kind.__name__ for kind in type(distribution).__mro__)
-        self._method = "logpdf" if hasattr(distribution, "logpdf") and not discrete else "logpmf"
-        draws = hasattr(distribution, "rvs") or hasattr(distribution, "sample")
-        if not draws or not hasattr(distribution, self._method):
-            raise TypeError(
-                f"proposal is {distribution!r:.60}, but must be a distribution with rvs and "
-                "logpdf, such as scipy.stats.norm(0, 2)"
-            )
-        # A distribution of one variable with arrays for parameters stands for independent ones.
-        self._shape = (
-            np.shape(distribution.support()[0]) if hasattr(distribution, "support") else ()
-        )
-
-    def draw(self, count: int, generator: Generator) -> NDArray[Any]:
-        if hasattr(self.distribution, "rvs"):
-            size = (count, *self._shape) if self._shape else count
-            return np.asarray(self.distribution.rvs(size=size, random_state=generator))
-        return np.asarray(self.distribution.sample(count, rng=generator))
-
-    def log_density(self, points: NDArray[Any]) -> Floats:
-        values = getattr(self.distribution, self._method)(points)
-        if self._shape:
-            values = np.reshape(values, (len(points), -1)).sum(axis=1)
-        if np.size(values) != len(points):
-            raise ValueError(
-                f"proposal.{self._method} returned shape {np.shape(values)} for {len(points)} "
-                "points, but must return one number for each"
-            )
-        return np.asarray(values, dtype=np.float64).reshape(len(points))

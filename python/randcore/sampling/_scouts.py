@@ -12,6 +12,7 @@ from randcore.random import Generator
 from randcore.sampling._target import Target
 
 _BANDS = 12  # of distance, from 2 to 200 standard deviations of each coordinate
+_MOST_SWAPPED = 50
 _STEPS = np.array([0, 1 / 16, 1 / 4, 1 / 2, 1, 2, 4])
 
 
@@ -28,7 +29,21 @@ class Scouts:
         """Return distant points that a few steps uphill do not bring back, and their values."""
         # A start is often between two modes, and a model often symmetric in sign.
         mirrored = 2 * np.array([start - self._centre, -self._centre]) @ self._inverse
-        return self._uphill(np.vstack([self._best_of_each_band(chains, rng), mirrored]))
+        offsets = [self._best_of_each_band(chains, rng), mirrored, self._best_swaps()]
+        return self._uphill(np.vstack(offsets))
+
+    def _best_swaps(self) -> Floats:
+        """Return offsets that exchange two parameters, as a mixture's components can.
+
+        Exchanging just the means of two components lands on the slope of the mirror image.
+        """
+        dimension = len(self._centre)
+        first, second = np.triu_indices(dimension if dimension <= _MOST_SWAPPED else 0, 1)
+        gaps = self._centre[second] - self._centre[first]
+        offsets = gaps[:, None] * (self._inverse[first] - self._inverse[second])
+        # The fall is set against that of the normal approximation, which knows of no other mode.
+        falls = (self._height - self._values(offsets)) / (offsets**2).sum(axis=1)
+        return offsets[np.argsort(falls)[:_BANDS]]
 
     def _values(self, offsets: Floats) -> Floats:
         return self._target.explore(self._centre + offsets @ self._axes)

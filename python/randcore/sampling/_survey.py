@@ -71,7 +71,7 @@ class Survey:
     @classmethod
     def of(cls, pdf: AnyFunction, low: float, high: float, anchors: Floats) -> "Survey":
         """Survey a density, more and more finely until something is seen."""
-        fine = 512 if pdf.takes_arrays(ladder(anchors, low, high, 1)) else 32
+        fine = 512 if pdf.vectorized else 32
         for per_octave in (fine, 32 * fine):
             points = ladder(anchors, low, high, per_octave)
             survey = cls(pdf, low, high, anchors, points, pdf(points, forgiving=True))

@@ -13,10 +13,11 @@ import numpy as np
 from randcore import _core
 from randcore._model import Floats
 from randcore.random import Generator
-from randcore.sampling._approximation import Approximation, Component
-from randcore.sampling._chains import Chains, Kernel
+from randcore.sampling._chains import Chains, Metropolis, Record
 from randcore.sampling._modes import Mode, normal_at
 from randcore.sampling._target import Target
+from randcore.sampling._tuning._covariance import Component
+from randcore.sampling._tuning._mixture import Mixture
 
 _MOST_ADDED = 40
 _DRAWS = 32  # of each short walk
@@ -24,8 +25,8 @@ _LEAST_MASS = 1e-5  # A part with a smaller share of the mass is followed no fur
 
 
 def extended(
-    fit: Approximation, target: Target, points: Floats, values: Floats, rng: Generator
-) -> tuple[Approximation, bool]:
+    fit: Mixture, target: Target, points: Floats, values: Floats, rng: Generator
+) -> tuple[Mixture, bool]:
     """Add components beyond these draws, and tell whether they have covered the density."""
     dimension = points.shape[1]
     log_total = float(np.median(values - fit.proposal.log_density(points)))
@@ -52,15 +53,14 @@ def extended(
 
 def _walk(target: Target, starts: list[Mode], rng: Generator) -> tuple[Floats, Floats]:
     """Return the points and log densities along short random walks from each start."""
-    guide = Approximation(
-        tuple(map(Component.at, starts)), np.full(len(starts), 1 / len(starts)), 4
-    )
+    guide = Mixture(tuple(map(Component.at, starts)), np.full(len(starts), 1 / len(starts)), 4)
     walkers = min(8, max(2, 32 // len(starts)))
     points = np.repeat([start.point for start in starts], walkers, axis=0)
     values = np.repeat([start.value for start in starts], walkers)
     count, dimension = points.shape
-    sizes = np.array([1, 2, 3]) / math.sqrt(dimension)
-    kernel = Kernel(_core.sampling.RandomWalk(guide.factors, sizes.tolist(), guide.proposal))
+    kernel = Metropolis(
+        _core.sampling.RandomWalk(guide.factors, 2 / math.sqrt(dimension), guide.proposal)
+    )
     kept, found = np.empty((count, _DRAWS, dimension)), np.empty((count, _DRAWS))
-    Chains(target, points, values, rng).run(kernel, 2 + dimension // 2, kept, found)
+    kernel.run(Chains(target, points, values, rng), Record(2 + dimension // 2, kept, found))
     return kept.reshape(-1, dimension), found.ravel()
