@@ -1,4 +1,4 @@
-"""`metropolis` on the posteriordb models under RANDCORE_DATA: is it right, and how fast?"""
+"""`metropolis` on the posteriordb models under RANDCORE_DATA: its accuracy and its speed."""
 
 from benchmarks.harness import print_table
 from benchmarks.posteriordb import accuracy, speed

@@ -62,3 +62,29 @@ def chains(n):
     walk = plain_sampling.random_walk(0.3, partial(pythons.gauss, 0, 1))
     arguments = lambda x: log_density(np.array(x)), [0.0] * 5, walk, 32 * n, pythons.random
     yield PLAIN, partial(plain_sampling.metropolis, *arguments)
+
+
+@cases.add("`metropolis` with a gradient, 40 coefficients, n draws in all", 4000, 32_000)
+def paths(n):
+    rng = np.random.default_rng(2)
+    design = rng.normal(size=(40, 150)) * rng.choice([-1, 1], 150) + 0.1
+
+    def both(points):
+        margins = points @ design
+        value = special.log_expit(margins).sum(axis=-1) - (points**2).sum(axis=-1) / 2
+        return value, special.expit(-margins) @ design.T - points
+
+    options = {"gradient": True, "vectorized": True, "chains": 8 if n < 8000 else 32, "rng": 1}
+    yield (
+        OURS,
+        partial(rc.metropolis, both, np.zeros(40), n // options["chains"], thin=1, **options),
+    )
+
+    def with_nutpie():
+        from nutpie import sample
+        from nutpie.compiled_pyfunc import from_pyfunc
+
+        kept = lambda *_: lambda point: {"x": point}, [np.dtype(float)], [(40,)], ["x"]
+        return sample(from_pyfunc(40, lambda: both, *kept), draws=n, chains=1, progress_bar=False)
+
+    yield "nutpie", with_nutpie
