@@ -1,6 +1,5 @@
-"""Random numbers beside NumPy, MKL, SciPy, R and the plain-Python reference, on one core."""
+"""Random numbers beside NumPy, MKL, SciPy and the plain-Python reference, on one core."""
 
-import shutil
 import subprocess
 import sys
 import warnings
@@ -64,16 +63,21 @@ SCALARS = [
     ("negative_binomial", 2, 1e-4),
     ("multinomial", 10, [1 / 6] * 6),
     ("multinomial", 1000, [0.25] * 4),
+    ("geometric", 0.1),
+    ("standard_t", 4),
+    ("f", 5, 10),
+    ("weibull", 1.5),
+    ("laplace", 0, 1),
+    ("logistic", 0, 1),
+    ("gumbel", 0, 1),
+    ("standard_cauchy",),
+    ("pareto", 3),
+    ("rayleigh", 2),
+    ("triangular", 0, 1, 3),
+    ("wald", 1, 2),
+    ("dirichlet", [1, 2, 3]),
+    ("multivariate_normal", [0, 1, 2], (np.eye(3) + 0.5).tolist()),
 ]
-R_CALLS = {
-    "runif(n)": lambda r: r.runif(N),
-    "rnorm(n)": lambda r: r.rnorm(N),
-    "rexp(n)": lambda r: r.rexp(N),
-    "sample(n)": lambda r: r.sample(N),
-    "sample(1000, n, TRUE)": lambda r: r.sample(1000, N, True),
-    "sample(100, n, TRUE, 1:100)": lambda r: r.sample(100, N, True, np.arange(1, 101)),
-    "sample(1000, n, TRUE, 1:1000)": lambda r: r.sample(1000, N, True, np.arange(1, 1001)),
-}
 
 
 def call(rng: Any, method: str, arguments: tuple[Any, ...], size: int | None) -> Callable[[], Any]:
@@ -122,7 +126,7 @@ def basics() -> Iterator[Row]:
 
 def scalars() -> Iterator[Row]:
     for method, *arguments in SCALARS:
-        shown = [f"{len(a)} categories" if isinstance(a, list) else f"{a:g}" for a in arguments]
+        shown = [f"list of {len(a)}" if isinstance(a, list) else f"{a:g}" for a in arguments]
         nanoseconds, numpy, _, mkl = against_peers(method, tuple(arguments), method)
         small = [
             against_numpy(partial(call, method=method, arguments=arguments, size=size))[1]
@@ -178,17 +182,6 @@ def tables() -> Iterator[Row]:
             yield f"{table.__name__}, {count:,} weights", times["ours"] / N * 1e9, *ratios
 
 
-def r_stream() -> Iterator[Row]:
-    for code, function in R_CALLS.items():
-        script = (
-            f"n <- {N}; turn <- function() {{ start <- Sys.time(); {code}; Sys.time() - start }};"
-            "cat(min(replicate(50, as.numeric(turn()))))"
-        )
-        theirs = float(subprocess.check_output(["Rscript", "-e", script]))
-        seconds = race({"ours": partial(function, rc.RStream(1))})["ours"]
-        yield f"`{code}`", seconds / N * 1e9, theirs / seconds
-
-
 def costs() -> Iterator[Row]:
     script = (
         "import time, numpy.random; t = time.perf_counter(); {}; print(time.perf_counter() - t)"
@@ -214,6 +207,4 @@ def main() -> None:
     print_table("Other distributions", header, scalars())
     print_table("Array parameters and orderings", ["method", "ns an item", "NumPy"], arrays())
     print_table("Tables", ["table", "ns a value", "SciPy", "SciPy's set-up"], tables())
-    if shutil.which("Rscript"):
-        print_table("RStream", ["call", "ns a value", "R"], r_stream())
     print_table("Fixed costs", ["what", "cost"], costs())

@@ -1,7 +1,6 @@
-"""Generators, tables and R's streams. n counts values."""
+"""Generators and tables. n counts values."""
 
 from functools import partial
-from operator import methodcaller
 
 import numpy as np
 from scipy.stats import sampling
@@ -67,7 +66,48 @@ method("strided sizes", "negative_binomial", lambda n: (spread(n), 0.3))
 method("20 categories", "multinomial", lambda n: (300, ZIPF[:20] / ZIPF[:20].sum(), n // 20))
 method("int16", "permutation", lambda n: (np.ones(n, np.int16),))
 method("rows of 3", "shuffle", lambda n: (np.ones((n, 3)),))
-method("inherited from NumPy", "standard_t", lambda n: (4, n))
+method("df = 1.5", "standard_t", lambda n: (1.5, n), "standard_t")
+method("df = 1 and 40", "f", lambda n: (1, 40, n), "f")
+method("shape 0.7", "weibull", lambda n: (0.7, n), "weibull")
+method("strided scales", "laplace", lambda n: (0, spread(n)))
+method("scale 3", "logistic", lambda n: (1, 3, n), "logistic")
+method("scale 3", "gumbel", lambda n: (1, 3, n), "gumbel")
+method("p = 0.002", "geometric", lambda n: (0.002, n), "geometric")
+method("a row", "standard_cauchy", lambda n: (n,), "standard_cauchy")
+method("shape 1.16", "pareto", lambda n: (1.16, n), "pareto")
+method("scale 3", "rayleigh", lambda n: (3, n), "rayleigh")
+method("mode at one end", "triangular", lambda n: (0, 0, 5, n), "triangular")
+method("mean 30", "wald", lambda n: (30, 2, n), "wald")
+method("20 shapes of 0.05", "dirichlet", lambda n: (np.full(20, 0.05), n // 20))
+method("12 variables", "multivariate_normal", lambda n: (np.ones(12), np.eye(12) + 1, n // 12))
+
+
+def same_numbers(title, name, arguments, kind="default_rng"):
+    """Add a method of `numpy_random`, whose only peer with the same numbers is NumPy."""
+
+    @cases.add(f"`numpy_random.{kind}`, `{name}`, {title}", SMALL, USUAL)
+    def contenders(n):
+        given = arguments(n)
+        for who, module in ((OURS, rc.numpy_random), ("NumPy", np.random)):
+            yield who, partial(getattr(getattr(module, kind)(1), name), *given)
+
+
+same_numbers("float32", "random", lambda n: (n, np.float32))
+same_numbers("strided means", "normal", lambda n: (spread(n), 2.0))
+same_numbers("int32", "integers", lambda n: (-5, 10**9, n, np.int32))
+same_numbers("5,000 names", "choice", lambda n: (GENES, n, True, ZIPF))
+same_numbers("strided shapes above 1", "gamma", lambda n: (spread(n) + 1.01,))
+same_numbers("mean 27.3", "poisson", lambda n: (27.3, n))
+same_numbers("rows of 3", "shuffle", lambda n: (np.ones((n, 3)),))
+same_numbers("a matrix", "randn", lambda n: (n, 3), "RandomState")
+same_numbers("n = 300, p = 0.8", "binomial", lambda n: (300, 0.8, n), "RandomState")
+same_numbers("a range", "permutation", lambda n: (n,), "RandomState")
+
+
+@cases.add("`MT19937.jumped`, n jumps", 1, 10)
+def jumps(n):
+    yield OURS, partial(rc.MT19937(1).jumped, n)
+    yield "NumPy", partial(np.random.MT19937(1).jumped, n)
 
 
 @cases.add("`roll`, 20 sides", SMALL, USUAL)
@@ -108,20 +148,6 @@ def table(name, peer):
 
 table("AliasTable", sampling.DiscreteAliasUrn)
 table("InverseTable", sampling.DiscreteGuideTable)
-
-
-def r_method(name):
-    """R itself is timed in `benchmarks.random`; nothing else in Python gives its numbers."""
-
-    @cases.add(f"`RStream.{name}`", SMALL, USUAL)
-    def contenders(n):
-        yield OURS, partial(methodcaller(name, n), rc.RStream(7))
-        twin = getattr(plain.RStream(7), name)
-        yield PLAIN, partial(twin, n, n) if name == "sample" else repeat(twin, n)
-
-
-for r_name in ("runif", "rnorm", "rexp", "sample"):
-    r_method(r_name)
 
 
 @cases.add("`check_randomness`", 2000, USUAL)

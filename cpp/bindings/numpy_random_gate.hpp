@@ -49,6 +49,7 @@ inline PyObject* call_gate(PyObject* self, PyObject* const* arguments, std::size
   const Py_ssize_t count = positional + (names == nullptr ? 0 : PyTuple_GET_SIZE(names));
   bool large = false;
   for (Py_ssize_t i = 1; i < count && !large; ++i) {
+    if (arguments[i] == Py_None || PyFloat_CheckExact(arguments[i])) continue;
     const bool is_size = i < positional ? i == gate.size_position
                                         : PyUnicode_CompareWithASCIIString(
                                               PyTuple_GET_ITEM(names, i - positional), "size") == 0;

@@ -61,9 +61,15 @@ void register_engines(py::module_& module) {
              return Array<std::uint32_t>(Mt19937::kWords, engine.key().data());
            })
       .def("position", &Mt19937::position);
-  module.def("expand_pool", [](const Array<std::uint32_t>& pool) {
-    return Array<std::uint32_t>(Mt19937::kWords, expand_pool(view(pool)).data());
-  });
+  // Seeds as NumPy does from a SeedSequence's pool.
+  def_fast(
+      module, "seed_twister",
+      [](const Source& source, const Array<std::uint32_t>& pool, bool single_word) -> py::object {
+        Mt19937::Key key = expand_pool(view(pool));
+        key.front() = 1U << 31;
+        dynamic_cast<Mt19937&>(source.engine).set_state(key, key.size() - 1, single_word);
+        return py::none();
+      });
 
   using Parameters = std::array<std::uint64_t, 4>;
   py::class_<Lcg, Engine>(module, "Lcg")

@@ -119,19 +119,21 @@ DrawShape::DrawShape(py::handle size, std::span<const Checked> parameters, std::
 }
 
 void DrawShape::read(py::handle size) {
-  // Small whole numbers need no more checking, as two of them cannot overflow.
-  const auto take = [&](py::handle length) {
-    int overflow = 0;
-    if (!PyLong_CheckExact(length.ptr())) return false;
-    const auto value = PyLong_AsLongLongAndOverflow(length.ptr(), &overflow);
-    append(static_cast<py::ssize_t>(value));
-    return value >= 0 && value <= 300'000;
+  double product = 1;
+  const auto take = [&](py::handle given) {
+    double length = 0;
+    if (PyFloat_Check(given.ptr()) || !read_number(given.ptr(), length)) return false;
+    if (length < 0 || length > 1e9 || (product *= length) > 1e9) return false;
+    append(static_cast<py::ssize_t>(length));
+    return true;
   };
-  if (take(size)) return;
-  if (PyTuple_CheckExact(size.ptr()) && PyTuple_GET_SIZE(size.ptr()) <= 2 &&
-      std::ranges::all_of(std::span(PySequence_Fast_ITEMS(size.ptr()), py::len(size)), take)) {
-    return;
+  PyObject* const object = size.ptr();
+  const bool several = PyTuple_CheckExact(object) || PyList_CheckExact(object);
+  bool plain = several || take(size);
+  for (py::ssize_t i = 0; several && plain && i < Py_SIZE(object); ++i) {
+    plain = take(PySequence_Fast_GET_ITEM(object, i));
   }
+  if (plain) return;
   axes_ = 0;
   for (const py::handle length : python_check("shape_of")(size)) append(length.cast<py::ssize_t>());
 }
@@ -164,6 +166,17 @@ py::object DrawShape::allocate(py::dtype dtype) const {
                                 lengths_.data(), nullptr, nullptr, 0, nullptr));
   if (!array) throw py::error_already_set();
   return array;
+}
+
+void check_order(const Checked& low, const Checked& high) {
+  if (low.extent.greatest <= high.extent.least) return;
+  const auto values = [](const Checked& p) {
+    return p.array ? p.array : py::float_(p.extent.least);
+  };
+  const auto valid = py::reinterpret_steal<py::object>(
+      PyObject_RichCompare(values(high).ptr(), values(low).ptr(), Py_GE));
+  if (!valid) throw py::error_already_set();
+  python_check("require")(high.name, values(high), valid, std::string("at least ") + low.name);
 }
 
 void check_jointly(JointRule rule, std::span<const Checked> parameters) {

@@ -43,6 +43,7 @@ struct Domain {
   double high;
   const char* words;
   bool whole = false;
+  bool upper_end = false;  // whether it must be at least the parameter before it
 };
 
 // A parameter as doubles, all within its domain.
@@ -80,6 +81,8 @@ class DrawShape {
   std::array<py::ssize_t, 64> lengths_;
   std::size_t axes_ = 0;
 };
+
+void check_order(const Checked& low, const Checked& high);
 
 // Raises a ValueError for the first draw that breaks the rule.
 void check_jointly(JointRule rule, std::span<const Checked> parameters);

@@ -70,6 +70,9 @@ void def_draw(py::module_& module, const char* name, const std::array<Domain, P>
            Handle<sizeof(Narrower)>... into) {
           const std::array<Checked, P> checked{Checked(kDomains[I], given)...};
           const DrawShape shape(size, checked);
+          if constexpr (P == 2) {
+            if (kDomains[1].upper_end) check_order(checked[0], checked[1]);
+          }
           if (kJoint != nullptr) check_jointly(kJoint, checked);
           py::object out = py::none();
           ((out = py::reinterpret_borrow<py::object>(into)), ...);
@@ -92,8 +95,9 @@ void register_continuous(py::module_& module) {
   def_draw<Continuous, double, float>(module, "standard_normal", kNone, nullptr,
                                       [](auto f, auto&... a) { f.standard_normal(a...); });
   def_draw<Continuous, double>(
-      module, "uniform", std::array{finite("low"), finite("high")},
-      [](const double* x) { return x[1] < x[0] ? "high must be at least low" : fits(x[1] - x[0]); },
+      module, "uniform",
+      std::array{finite("low"), Domain{"high", -kLargest, kLargest, "finite", false, true}},
+      [](const double* x) { return fits(x[1] - x[0]); },
       [](auto f, auto&... a) { f.uniform(a...); });
   def_draw<Continuous, double>(module, "normal", kLocationAndScale, fits_normal,
                                [](auto f, auto&... a) { f.normal(a...); });

@@ -9,6 +9,7 @@
 #include "bindings/bindings.hpp"
 #include "bindings/fast_call.hpp"
 #include "random/engine.hpp"
+#include "random/narrow.hpp"
 #include "simd/dispatch.hpp"
 
 namespace randcore::bindings {
@@ -78,7 +79,7 @@ void fill_narrowing(std::span<Stored> values, const Kernel& kernel) {
       alignas(64) T wide[random::kBatch];
       random::in_parts(stretch, random::kBatch, [&](std::span<Stored> part) {
         kernel(std::span(wide, part.size()));
-        for (std::size_t i = 0; i < part.size(); ++i) part[i] = static_cast<Stored>(wide[i]);
+        simd::dispatch<random::Narrow>([&](auto narrow) { narrow.store(wide, part); });
       });
     }
   });

@@ -255,7 +255,7 @@ def test_memory_is_the_output_and_a_constant(call):
         ("multinomial(5, [0.7, 0.7, 0])", "pvals sums to 1.4"),
         ("multinomial(-1, [1])", "n is -1"),
         ("multinomial([1, 2], [[1]] * 3)", r"n has shape \(2,\) and pvals has shape \(3,\)"),
-        ("uniform([0, 5], [1, 4])", "low is 5.0 and high is 4.0"),
+        ("uniform([0, 5], [1, 4])", r"high\[1\] is 4.0"),
         ("normal(np.ma.masked_less([1.0, 2.0], 2))", r"loc\[0\] is nan"),
         ("normal(10**400)", "real numbers"),
         ("normal(size=(10**6, 10**6))", "the limit is"),
@@ -305,3 +305,16 @@ def test_parameters_need_not_be_aligned():
     for method, values in [("integers", np.arange(1, 40)), ("poisson", np.arange(40.0))]:
         found = getattr(rc.default_rng(1), method)(shifted(values))
         assert np.array_equal(found, getattr(rc.default_rng(1), method)(values))
+
+
+def test_no_parameters_give_no_values():
+    rng, none = rc.default_rng(1), np.empty((2, 0))
+    for values in [
+        rng.uniform(none, 1),
+        rng.triangular(0, none, [[1], [2]]),
+        rng.negative_binomial(none, 0.5),
+        rng.dirichlet([], 2),
+        rng.multinomial(none, [1])[..., 0],
+    ]:
+        assert values.shape == (2, 0)
+    assert rng.random() == rc.default_rng(1).random()

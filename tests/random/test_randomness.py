@@ -80,3 +80,9 @@ def test_the_report_prints_pickles_and_plots():
 def test_bad_input_is_named(arguments, message):
     with pytest.raises((TypeError, ValueError), match=message):
         rc.check_randomness(*arguments)
+
+
+def test_a_report_is_a_table_in_a_notebook_and_in_pandas():
+    report = rc.check_randomness(rc.LCG(a=65539, c=0, m=2**31, seed=1), n=300_000)
+    assert not report.to_frame().loc["triples", "passed"]
+    assert report._repr_html_().count("<td>pass</td>") == report.tests["passed"].sum()

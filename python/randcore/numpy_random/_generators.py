@@ -20,6 +20,8 @@ _INDIRECT = frozenset({"rand", "randn", "random", "permutation", "multivariate_n
 
 
 class _Unpickled:
+    __slots__ = ()
+
     @classmethod
     def unpickle(cls, engine: Any) -> Self:
         """Rebuild a generator from its engine or, as NumPy's own hook does, the engine's name."""
@@ -42,6 +44,8 @@ class Generator(NumPyGenerator, _Unpickled):
     >>> Generator(np.random.MT19937(1)).random(10_000)[0]
     np.float64(0.24067553804036945)
     """
+
+    __slots__ = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).unpickle, (self.bit_generator,), None
@@ -122,5 +126,5 @@ def accelerated(generator: NumPyGenerator | NumPyRandomState) -> list[str]:
         return []
     legacy = isinstance(generator, RandomState)
     base, methods = (NumPyRandomState, RANDOM_STATE) if legacy else (NumPyGenerator, GENERATOR)
-    engine = type(generator._bit_generator)  # type: ignore[union-attr]
+    engine: Any = type(generator._bit_generator)  # type: ignore[union-attr]
     return sorted(n for n, m in methods.items() if dialect_of(base, n, m, engine) is not None)

@@ -75,7 +75,8 @@ def override(base: type, name: str, method: Method) -> Any:
     plan = method.plan
 
     def large(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        dialect = dialect_of(base, name, method, type(self._bit_generator))
+        engine: Any = type(self._bit_generator)
+        dialect = dialect_of(base, name, method, engine)
         try:
             draw = None if dialect is None else plan(loan(self, dialect), *args, **kwargs)
         except (Unsuited, TypeError, ValueError, OverflowError, MemoryError):
@@ -89,7 +90,7 @@ def override(base: type, name: str, method: Method) -> Any:
 
 
 @cache
-def dialect_of(base: type, name: str, method: Method, engine: type) -> int | None:
+def dialect_of(base: type, name: str, method: Method, engine: Any) -> int | None:
     """Return the dialect in which the kernel gives this NumPy's numbers, if there is one."""
     for dialect in _candidates(base, method, engine):
         if all(_agrees(base, name, method, engine, dialect, trial) for trial in method.trials):

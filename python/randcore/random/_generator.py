@@ -68,7 +68,7 @@ def default_rng(seed: RngLike = None) -> Generator:
     """Return a `Generator` on an `MT19937` engine.
 
     Its `random()` is that of `np.random.Generator(np.random.MT19937(seed))`. It is not the stream
-    of `np.random.default_rng(seed)`, which has another engine.
+    of `np.random.default_rng(seed)`: `randcore.numpy_random` has that.
 
     Parameters
     ----------

@@ -59,7 +59,11 @@ class MT19937(Engine):
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"the seed is {seed!r:.80}, but must be {_SEEDS[like]}") from None
         super().__init__(_core.random.Mt19937(), seed_sequence)
-        self._adopt(key, position, like)
+        if key is None:
+            _core.random.seed_twister(self._source, seed_sequence.pool, like == "r")
+            self._like = like
+        else:
+            self._adopt(key, position, like)
 
     @property
     def like(self) -> Like:
@@ -85,11 +89,11 @@ class MT19937(Engine):
         """
         numpys: Any = NumPyMT19937(0)
         numpys.state = self.state
-        for _ in range(_checks.integer("jumps", jumps, low=0)):  # one by one, for Ctrl-C
-            numpys = numpys.jumped()
-        state = numpys.state
-        engine = type(self)(np.random.SeedSequence(state["state"]["key"][-4:].tolist()), self._like)
-        engine.state = state
+        for left in range(_checks.integer("jumps", jumps, low=0), 0, -100):  # in parts, for Ctrl-C
+            numpys = numpys.jumped(min(left, 100))
+        state = numpys.state["state"]
+        engine = type(self)(np.random.SeedSequence(state["key"][-4:].tolist()))
+        engine._adopt(state["key"], state["pos"], self._like)
         return engine
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -119,8 +123,11 @@ class MT19937(Engine):
         self._adopt(key.astype(np.uint32), position, like)
 
 
-def _seeded(seed: Any, like: Like) -> tuple[NDArray[np.uint32], int, ISeedSequence]:
-    """Return the key, the number of its words that count as used, and the seed for spawning."""
+def _seeded(seed: Any, like: Like) -> tuple[NDArray[np.uint32] | None, int, Any]:
+    """Return the key, the number of its words that count as used, and the seed for spawning.
+
+    There is no key where the core can work it out, which is far quicker than NumPy.
+    """
     if type(seed) is not int and isinstance(seed, ISeedSequence):
         sequence = seed
     elif like == "numpy" or seed is None:
@@ -129,9 +136,8 @@ def _seeded(seed: Any, like: Like) -> tuple[NDArray[np.uint32], int, ISeedSequen
         key = np.array(_foreign_key(seed, like), dtype=np.uint32)
         return key, _WORDS, np.random.SeedSequence(key[-4:].tolist())
     if type(sequence) is np.random.SeedSequence:
-        key = _core.random.expand_pool(sequence.pool)
-    else:
-        key = np.array(sequence.generate_state(_WORDS), dtype=np.uint32)
+        return None, _WORDS - 1, sequence
+    key = np.array(sequence.generate_state(_WORDS), dtype=np.uint32)
     key[0] = 2**31
     return key, _WORDS - 1, sequence
 
