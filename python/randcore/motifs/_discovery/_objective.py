@@ -56,13 +56,13 @@ class Objective:
         letters = self.setting.letters
         return self.setting.alike(letters.cut(self.piece) if self.piece else letters)
 
-    def with_shuffles(self, copies: int) -> "Objective":
-        """Add so many shuffles of each sequence, which keep its pairs of letters.
+    def with_shuffles(self, count: int) -> "Objective":
+        """Add about `count` shuffled sequences, or one for each, which keep its pairs of letters.
 
         The letters seed them, so that a motif's evidence and p-value do not change with `rng`.
         """
         rng = default_rng(zlib.crc32(self.setting.letters.codes.data))
-        letters = Letters.pool([self.pieces.letters] * copies)
+        letters = Letters.pool([self.pieces.letters] * max(1, count // len(self.setting.letters)))
         return replace(self, shuffles=self.setting.alike(letters.shuffled(rng, 1)))
 
     def without(self, positions: NDArray[Any]) -> "Objective":

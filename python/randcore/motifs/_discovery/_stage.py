@@ -17,7 +17,7 @@ from randcore.motifs._discovery._setting import Options, Setting
 # A quarter of the sequences are held out, where there are at least so many.
 LARGE_SET = 400
 _HELD_OUT = 0.25
-# How many shuffled sequences to set against the searched and the held-out ones, at least.
+# How many shuffled sequences to set against the searched and the held-out ones, about.
 _SHUFFLED, _SHUFFLED_FOR_TEST = 750, 2000
 # A larger control than this many for each sequence, or this many in all, would add little.
 _CONTROLS_EACH, _CONTROLS = 4, 1000
@@ -39,7 +39,7 @@ class Stage:
             return None
         letters = self.held_out.setting.letters
         fresh = replace(self.held_out, setting=self.searched.setting.alike(letters))
-        return fresh.with_shuffles(max(2, _SHUFFLED_FOR_TEST // len(letters)))
+        return fresh.with_shuffles(_SHUFFLED_FOR_TEST)
 
     def without(self, motif: Candidate | Ball) -> "Stage":
         """Take away a motif's sites."""
@@ -83,7 +83,7 @@ def first_stage(
         aside = _is_held_out(control)
         controls = [setting.alike(control.select(side)) for side in (~aside, aside)]
     searched = Objective(setting, controls[0], piece)
-    searched = searched.with_shuffles(max(1, _SHUFFLED // len(setting.letters)))
+    searched = searched.with_shuffles(_SHUFFLED)
     held_out = Objective(setting.alike(distinct.select(held)), controls[1], piece)
     whole = setting.alike(letters)
     check = partial(is_repeat, whole, ~held & ~letters.duplicates)
