@@ -11,7 +11,7 @@ void Speller<kTarget>::spell(const Problem& problem, Shape shape, std::size_t be
                              Spelling& spelling) {
   using Words = simd::Batch<std::uint32_t>;
   using Steps = simd::Batch<std::int32_t>;
-  const int bits = std::bit_width(static_cast<unsigned>(problem.letters - 1));
+  const auto bits = static_cast<int>(std::bit_width(static_cast<unsigned>(problem.letters - 1)));
   const int length = shape.left + shape.right;
   const int span = length + shape.gap;
   const Words first_letter((1U << static_cast<unsigned>(bits)) - 1);

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import randcore as rc
+from randcore.sequences import PROTEIN
 
 WORD, SHARED = "TGACTCAT", "CCGCGAGGTGGCAG"
 GC_RICH, AT_RICH = [0.15, 0.35, 0.35, 0.15], [0.35, 0.15, 0.15, 0.35]
@@ -90,3 +91,30 @@ def test_p_values_are_honest_between_two_sets_with_one_motif(make, count):
     p = np.array([find(one_set(), one_set(), rng=seed).p_value for seed in range(runs)])
     for level in (0.001, 0.01, 0.05, 0.25):
         assert (p <= level).sum() <= stats.binom.isf(0.005, runs, level)
+
+
+def test_odd_sets_and_controls_give_valid_motifs_or_a_clear_error(make):
+    rng, found = make.rng, 0
+    for _ in range(60):
+        letters = str(rng.choice(["ACGT", "ACGTNN", "AAAACGT", PROTEIN.letters]))
+
+        def odd_set(letters=letters):
+            lengths = rng.randint(1, rng.choice([12, 40]), rng.choice([2, 9, 600]))
+            return [make.random(1, length, letters)[0] for length in lengths] * rng.choice([1, 2])
+
+        options = {
+            "model": str(rng.choice(["oops", "zoops", "anr"])),
+            "alphabet": "dna" if len(letters) < 20 else "protein",
+            "width": (5, int(rng.choice([5, 12]))),
+        }
+        try:
+            motifs = rc.find_motifs(
+                odd_set(), n_motifs=2, control=odd_set(), rng=1, n_shuffles=2, **options
+            )
+        except ValueError as error:
+            if str(error).startswith(("too few", "no pattern", "control has")):
+                continue
+            raise
+        found += 1
+        assert all(0 < motif.p_value <= 1 and motif.sites.size for motif in motifs)
+    assert found > 30
