@@ -60,7 +60,7 @@ def sites(n):
     yield "Biopython", partial(bio_motifs.create, aligned)
 
 
-@cases.add("`Motif.from_consensus`, n letters", 6, 100)
+@cases.add("`Motif.from_consensus`, n letters", 6, 30)
 def consensus(n):
     yield OURS, partial(rc.Motif.from_consensus, word := letters(n))
     yield "Biopython", partial(bio_motifs.create, [word])

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import randcore as rc
+from randcore.motifs._formats import canonical
 
 COUNTS = np.array([[1, 1, 17, 1], [20, 0, 0, 0], [0, 2, 2, 16], [1, 0, 0, 19], [2, 16, 2, 0]])
 SHARES = COUNTS / 20
@@ -195,6 +196,11 @@ def test_a_web_page_is_refused_with_the_remedy():
 
 
 JASPAR = ">M1 first\nA [10 0 2]\nC [0 20 2]\nG [5 0 14]\nT [5 0 2]\n"
+MINIMAL = meme(
+    f"ALPHABET= ACGT\n{FREQUENCIES}", opening="letter-probability matrix: alength= 4 w= 5"
+)
+MINIMAL += "URL x\n\nMOTIF b c d\nletter-probability matrix: alength= 4 w= 1 nsites= 3 E= 0\n"
+MINIMAL += "0.333333 0.666667 0 0\n"
 SCRAPS = [*'\n\t ,;"<>#[]~=-.:0\0\xb2\u0663', "1e999", "9" * 25, "nan", "//", "XX", "DE ", "U", ""]
 
 
@@ -202,12 +208,13 @@ SCRAPS = [*'\n\t ,;"<>#[]~=-.:0\0\xb2\u0663', "1e999", "9" * 25, "nan", "//", "X
     "text",
     [
         *(2 * record for record in (*RECORDS.values(), JASPAR)),
+        MINIMAL,
         MEME_XML,
         STREME_XML,
         meme(BLOCK),
         meme(FREQUENCIES, 100 * LOG_ODDS, "log-odds matrix:"),
     ],
-    ids=[*RECORDS, "JASPAR", "meme.xml", "streme.xml", "alphabet", "log odds"],
+    ids=[*RECORDS, "JASPAR", "minimal", "meme.xml", "streme.xml", "alphabet", "log odds"],
 )
 def test_a_damaged_file_is_read_soundly_or_refused_by_name(text):
     rng, messages = random.Random(1), []
@@ -230,3 +237,23 @@ def test_a_damaged_file_is_read_soundly_or_refused_by_name(text):
             assert (motif.counts >= 0).all(), damaged
     assert 0 < len(messages) < 250
     assert [message for message in messages if not message.startswith("the input")] == []
+
+
+@pytest.mark.filterwarnings("ignore:.*left out")
+@pytest.mark.parametrize(
+    "text",
+    [2 * JASPAR, MINIMAL, 2 * f"ID  a\nXX\nNA  b\n{TRANSFAC}XX\n//\n"],
+    ids=["JASPAR", "MEME", "TRANSFAC"],
+)
+def test_reading_a_whole_file_at_once_agrees_with_reading_it_by_line(text):
+    def facts(motifs):
+        return [(m.name, m.description, m.counts.tolist(), str(m.background)) for m in motifs]
+
+    accepted = 0
+    for at in range(len(text) + 1):
+        for scrap in ("", "0", "7", ".", " ", "\n", ",", "x"):
+            changed = text[:at] + scrap + text[at + 1 :]
+            if motifs := canonical.read(changed, None):
+                accepted += 1
+                assert facts(motifs) == facts(read("# A comment.\n" + changed)), changed
+    assert accepted > 100

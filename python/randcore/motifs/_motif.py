@@ -4,6 +4,7 @@ import copy
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -234,7 +235,7 @@ class Motif(Displayed, Stored):
         """An IUPAC code a position, or for protein the majority or X; N or X if most have a gap."""
         rows, letters = self.counts.tolist(), self.letters
         if self.alphabet in NUCLEIC:
-            unknown, codes = "N", [_iupac_code(row).replace("T", letters[3]) for row in rows]
+            unknown, codes = "N", [_iupac_code(*row).replace("T", letters[3]) for row in rows]
         else:
             unknown = "X" if self.alphabet == PROTEIN.name else "."
             codes = [letters[r.index(max(r))] if 2 * max(r) > sum(r) else unknown for r in rows]
@@ -352,12 +353,17 @@ def scaled(matrix: NDArray[np.float64], n_sites: int | None) -> NDArray[np.float
         return matrix
     total = DEFAULT_SITES if n_sites is None else integer("n_sites", n_sites, 1, 10**15)
     counts: NDArray[np.float64] = matrix * (total / totals)
-    # Probabilities printed to six places give back the whole counts that they came from.
     whole = counts.round()
-    return whole if abs(counts - whole).max() <= min(2e-6 * total, 0.1) else counts
+    return whole if abs(counts - whole).max() <= whole_tolerance(total) else counts
 
 
-def _iupac_code(counts: list[float]) -> str:
+def whole_tolerance(n_sites: int) -> float:
+    """Return how near to whole counts probabilities come back, if printed to six places."""
+    return min(2e-6 * n_sites, 0.1)
+
+
+@lru_cache(maxsize=256)
+def _iupac_code(*counts: float) -> str:
     """Apply Cavener's rules (1987), with three bases allowed where the fourth never occurs."""
     order = sorted(range(4), key=counts.__getitem__, reverse=True)
     first, second, _, fourth = (counts[base] for base in order)

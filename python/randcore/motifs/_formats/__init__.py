@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from randcore._checks import one_of
 from randcore._table import counted
 from randcore.motifs._collections import MotifsLike, as_motifs
-from randcore.motifs._formats import jaspar, meme, tables, transfac
+from randcore.motifs._formats import canonical, meme, tables, transfac
 from randcore.motifs._formats.lines import Entry, FormatError, Line, read_lines
 from randcore.motifs._motif import Motif
 from randcore.sequences import File, open_output, open_text, source_name
 
 READ_FORMATS = ("meme", "jaspar", "pfm", "transfac", "homer")
 _FIRST_LOOK = 1 << 16
-_WRITERS = {"meme": meme.write, "jaspar": jaspar.write}
+_WRITERS = {"meme": meme.write, "jaspar": tables.write_jaspar}
 _CAUSES_SHOWN = 3
 
 
@@ -99,7 +99,7 @@ def _read(text: str, format: str | None) -> tuple[list[Motif], list[tuple[str, F
     """Return the motifs, and the name and fault of each that is left out."""
     if "\r" in text:  # From a file that the caller opened.
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if format in (None, "jaspar") and (motifs := jaspar.read(text)):
+    if motifs := canonical.read(text, format):
         return motifs, []
     if format in (None, "meme") and text.lstrip().startswith("<"):
         from randcore.motifs._formats import meme_xml
@@ -130,10 +130,11 @@ def _looks_cut(text: str, last: Line, error: FormatError) -> bool:
 
 def _entries(lines: list[Line], format: str | None) -> Iterable[Entry]:
     """Read with the one reader whose signature the file has; another's motifs would be lost."""
+    tagged = [line for line in lines if not line.text[0].isdigit()]
     signed = {
         reader: line
         for reader in (meme, transfac, tables)
-        if (line := next((line for line in lines if reader.SIGNATURE.match(line.text)), None))
+        if (line := next((line for line in tagged if reader.SIGNATURE.match(line.text)), None))
     }
     if format is None and len(signed) > 1:
         first, second, *_ = sorted(signed.values())

@@ -19,7 +19,7 @@ _DECIMAL_COMMA = re.compile(r"\d,\d")
 _COMMENT = re.compile(r"#(?!DIV/0|N/A|[A-Z]+[!?])|```")
 _SEPARATORS = str.maketrans(',;|"', "    ")
 # What a spreadsheet leaves of empty cells, and the byte-order mark within joined files.
-_PADDING = " \t\r\n,;\ufeff\xa0"
+PADDING = " \t\r\n,;\ufeff\xa0"
 TRUNCATED = "is the file truncated?"
 
 
@@ -98,7 +98,7 @@ def read_lines(text: str) -> list[Line]:
     """Return the lines that are neither blank nor comments. Stop early at a FASTA record."""
     lines: list[Line] = []
     for number, raw in enumerate(text.split("\n"), start=1):
-        bare = raw.strip(_PADDING)
+        bare = raw.strip(PADDING)
         if not bare or (bare[0] in "#`" and _COMMENT.match(bare)):
             continue
         lines.append(Line(number, bare))

@@ -91,10 +91,9 @@ def _frequencies(lines: Sequence[Line]) -> tuple[Line | None, dict[str, float]]:
     frequencies: dict[str, float] = {}
     opening = None
     for line in lines:
-        words = line.words()
         if opening is None:
             opening = line if _BACKGROUND.match(line.text) else None
-        elif len(words) > 1 and len(words[0]) == 1 and is_number(words[1]):
+        elif len(words := line.words()) > 1 and len(words[0]) == 1 and is_number(words[1]):
             frequencies |= zip(words[::2], line.numbers(words[1::2]), strict=False)
         elif frequencies:
             break

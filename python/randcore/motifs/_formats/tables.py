@@ -18,6 +18,7 @@ from randcore.motifs._formats.lines import (
     Line,
     Row,
     by_position,
+    headings,
     is_number,
     make_motif,
     sections,
@@ -73,6 +74,14 @@ def _without_headers(lines: Sequence[Line], format: str | None) -> Iterator[Entr
     else:
         body = list(lines[len(titles[0]) :])
         yield Entry("", body[-1], partial(_motif, Title(body[0]), body, format))
+
+
+def write_jaspar(motifs: list[Motif]) -> Iterator[str]:
+    """Yield the lines of a JASPAR file."""
+    for motif, heading in zip(motifs, headings(motifs), strict=True):
+        yield ">" + "\t".join(heading)
+        for letter, counts in zip(motif.letters, motif.counts.T.tolist(), strict=True):
+            yield f"{letter}  [{' %6.10g' * len(counts) % tuple(counts)} ]"
 
 
 def _split(line: Line) -> tuple[str, list[str]]:

@@ -4,11 +4,12 @@ RSAT, PRODORIC, SwissRegulon and mCross write it too. STAMP's dialect has only D
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import takewhile
 
 from randcore.motifs._formats.lines import (
+    PADDING,
     TRUNCATED,
     Entry,
     Line,
@@ -38,23 +39,23 @@ def read(lines: Sequence[Line]) -> Iterator[Entry]:
             others = sections(record, _DESCRIPTION)[1:]
             parts = others if len(others) > 1 else [record]
         for part in parts:
-            if (names := _names(part)) or openings:
-                name = names[0] if names else ""
-                yield Entry(name, part[-1], partial(_motif, part, openings, names, lines[-1]))
+            if (given := names(line.text for line in part)) or openings:
+                name = given[0] if given else ""
+                yield Entry(name, part[-1], partial(_motif, part, openings, given, lines[-1]))
 
 
 def _is_numbered(line: Line) -> bool:
     return line.text.lstrip('"')[:1].isdecimal()
 
 
-def _names(record: Sequence[Line]) -> list[str]:
-    """Return the accession, identifier and name, as far as they are given and differ."""
-    tags = {line.text[:3].upper().rstrip(): line.text[3:].strip() for line in record}
-    names = list(dict.fromkeys(tags[tag] for tag in _NAME_TAGS if tags.get(tag)))
-    return names or tags.get("DE", "").split(maxsplit=1)
+def names(texts: Iterable[str]) -> list[str]:
+    """Return the accession, identifier and name in a record's lines, as far as they differ."""
+    tags = {text[:3].upper().rstrip(): text[3:].strip(PADDING) for text in texts}
+    given = list(dict.fromkeys(tags[tag] for tag in _NAME_TAGS if tags.get(tag)))
+    return given or tags.get("DE", "").split(maxsplit=1)
 
 
-def _motif(record: list[Line], openings: list[int], names: list[str], last_in_file: Line) -> Motif:
+def _motif(record: list[Line], openings: list[int], given: list[str], last_in_file: Line) -> Motif:
     if len(openings) > 1:
         raise record[openings[1]].error("a second matrix starts before the first one's '//'")
     if openings:
@@ -63,7 +64,7 @@ def _motif(record: list[Line], openings: list[int], names: list[str], last_in_fi
     else:
         start = next((index for index, line in enumerate(record) if _is_numbered(line)), 0)
         if not start:
-            raise record[-1].error(f"{names[0]!r} ends without a matrix (P0); {TRUNCATED}")
+            raise record[-1].error(f"{given[0]!r} ends without a matrix (P0); {TRUNCATED}")
         titles, letters = [], DNA.letters
     body = list(takewhile(_is_numbered, record[start:]))
     rest = record[start + len(body) :]
@@ -76,7 +77,7 @@ def _motif(record: list[Line], openings: list[int], names: list[str], last_in_fi
     stray = next(filter(_is_numbered, rest), None)
     if stray and (rest[0].text.upper() != "XX" or stray.numbers(stray.words()[:1]) == [following]):
         raise rest[0].error("this line interrupts the matrix")
-    name, description = [*names, "", ""][:2]
+    name, description = [*given, "", ""][:2]
     return make_motif(body, by_position(rows, len(letters)), letters, name, description=description)
 
 
