@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore.motifs._alphabets import encoding_of, motif_alphabet, standard
-from randcore.motifs._motif import Motif, is_biopython_motif
+from randcore.motifs._biopython import is_biopython_motif
+from randcore.motifs._motif import Motif
 from randcore.sequences import Alphabet, distinct_names
 
 # A Motif, an IUPAC word, a matrix, a DataFrame or a Biopython motif; or a list or dict of those.

@@ -6,11 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore._checks import floats, require
+from randcore._checks import floats, integer, require
 from randcore.motifs._alphabets import IUPAC, NUCLEIC, RNA, encoding_of, motif_alphabet
-from randcore.motifs._alphabets import standard as standard
+from randcore.motifs._alphabets import standard
 from randcore.sequences import DNA, PROTEIN, Alphabet, as_alphabet
 
+# Probabilities say nothing of how many sites they came from. MEME's format assumes this number.
+DEFAULT_SITES = 20
+# How far from 1 a row of rounded probabilities may sum.
+ROUNDING = 0.05
 LARGEST_COUNT = 1e15
 _BY_SIZE = {DNA.size: DNA, PROTEIN.size: PROTEIN}
 _POSITION_TITLES = ("", "pos", "position", "index")
@@ -74,6 +78,22 @@ def as_background(background: Any, alphabet: Alphabet) -> NDArray[np.float64]:
     rule = f"within a factor of {LARGEST_COUNT:g}"
     require("background", values, shares >= 1 / LARGEST_COUNT, rule)
     return in_order(shares / shares.sum(), given, wanted)
+
+
+def scaled(matrix: NDArray[np.float64], n_sites: int | None) -> NDArray[np.float64]:
+    """Return counts: the matrix itself, or its rows scaled to `n_sites` if it has probabilities."""
+    totals = matrix.sum(axis=1, keepdims=True)
+    if n_sites is None and (abs(totals - 1).max() > ROUNDING or not (matrix % 1).any()):
+        return matrix
+    total = DEFAULT_SITES if n_sites is None else integer("n_sites", n_sites, 1, 10**15)
+    counts: NDArray[np.float64] = matrix * (total / totals)
+    whole = counts.round()
+    return whole if abs(counts - whole).max() <= whole_tolerance(total) else counts
+
+
+def whole_tolerance(n_sites: int) -> float:
+    """Return how near to whole counts probabilities come back, if printed to six places."""
+    return min(2e-6 * n_sites, 0.1)
 
 
 def in_order(values: NDArray[np.float64], old: Alphabet, new: Alphabet) -> NDArray[np.float64]:

@@ -15,7 +15,9 @@ from randcore._stored import Stored
 from randcore._table import Displayed, Parts, Table, columns_of, counted
 from randcore.motifs._alphabets import IUPAC, NUCLEIC, RNA, motif_alphabet
 from randcore.motifs._logo import draw_logo, svg_logo
-from randcore.motifs._matrices import as_background, as_counts
+from randcore.motifs._matrices import DEFAULT_SITES, as_background, as_counts, scaled
+from randcore.motifs._biopython import biopython_names, is_biopython_motif
+from randcore.motifs._consensus import consensus_of, refuse_ambiguous_dna
 from randcore.motifs._rna import is_rna
 from randcore.sequences import PROTEIN, Alphabet, SequencesLike, encode
 
@@ -25,11 +27,6 @@ if TYPE_CHECKING:
 SITE = np.dtype(
     [("sequence", "O"), ("start", "i8"), ("end", "i8"), ("strand", "U1"), ("score", "f8")]
 )
-
-# Probabilities say nothing of how many sites they came from. MEME's format assumes this number.
-DEFAULT_SITES = 20
-# How far from 1 a row of rounded probabilities may sum.
-ROUNDING = 0.05
 
 _NO_SITES = np.empty(0, SITE)
 
@@ -101,7 +98,7 @@ class Motif(Displayed, Stored):
     ) -> None:
         aligned = None
         if is_biopython_motif(counts):
-            identifier, alias = _biopython_names(counts)
+            identifier, alias = biopython_names(counts)
             name, description = name or identifier, description or alias
             aligned = len(getattr(getattr(counts, "alignment", None), "sequences", ()))
             counts = counts.counts
@@ -170,7 +167,7 @@ class Motif(Displayed, Stored):
         encoded = encode(sites, alphabet, argument="sites")
         lengths, letters = encoded.lengths, encoded.alphabet
         if alphabet is None and letters == PROTEIN:
-            _refuse_ambiguous_dna(letters.decode(encoded.codes))
+            refuse_ambiguous_dna(letters.decode(encoded.codes))
         if (uneven := lengths != lengths[0]).any():
             raise ValueError(
                 f"sites[{uneven.argmax()}] has {lengths[uneven.argmax()]} letters and sites[0] "
@@ -220,7 +217,7 @@ class Motif(Displayed, Stored):
         widely without any. It is taken to have as many sites as its largest count, but at most 20.
         """
         totals: NDArray[np.float64] = self.counts.sum(axis=1)
-        return np.minimum(totals / self._aligned_sites(), 1)
+        return (totals / self._aligned_sites()).clip(max=1)
 
     @property
     def information_content(self) -> NDArray[np.float64]:
@@ -233,15 +230,7 @@ class Motif(Displayed, Stored):
     @property
     def consensus(self) -> str:
         """An IUPAC code a position, or for protein the majority or X; N or X if most have a gap."""
-        rows, letters = self.counts.tolist(), self.letters
-        if self.alphabet in NUCLEIC:
-            unknown, codes = "N", [_iupac_code(*row).replace("T", letters[3]) for row in rows]
-        else:
-            unknown = "X" if self.alphabet == PROTEIN.name else "."
-            codes = [letters[r.index(max(r))] if 2 * max(r) > sum(r) else unknown for r in rows]
-        sites = self._aligned_sites()
-        pairs = zip(codes, rows, strict=True)
-        return "".join([code if 2 * sum(row) >= sites else unknown for code, row in pairs])
+        return consensus_of(self.counts.tolist(), motif_alphabet(self.alphabet), self._aligned_sites())
 
     def _aligned_sites(self) -> float:
         return self._n_aligned or min(float(self.counts.max()), DEFAULT_SITES)
@@ -323,55 +312,3 @@ def filled_probabilities(motifs: list[Motif]) -> NDArray[np.float64]:
     return probabilities
 
 
-def is_biopython_motif(item: object) -> bool:
-    """Recognise Biopython's class by name, which spares importing it."""
-    return any((k.__module__, k.__name__) == ("Bio.motifs", "Motif") for k in type(item).__mro__)
-
-
-def _biopython_names(motif: Any) -> tuple[str, str]:
-    """Return the identifier and the name, which each of Biopython's formats keeps elsewhere."""
-    tags = motif if isinstance(motif, dict) else {}
-    names = [getattr(motif, field, None) for field in ("matrix_id", "name", "alt_id")]
-    given = [str(name) for name in (*map(tags.get, ("AC", "ID", "NA")), *names) if name]
-    identifier, alias, *_ = *dict.fromkeys(given), "", ""
-    return identifier, alias
-
-
-def _refuse_ambiguous_dna(text: str) -> None:
-    """Catch sites like TGASTCA, whose ambiguity codes are also amino acids."""
-    if set(text) <= {*IUPAC, "X"} and 2 * sum(map(text.count, "ACGTN")) > len(text):
-        raise ValueError(
-            "sites could be DNA with ambiguity codes, or protein; "
-            "pass alphabet='dna' or alphabet='protein'"
-        )
-
-
-def scaled(matrix: NDArray[np.float64], n_sites: int | None) -> NDArray[np.float64]:
-    """Return counts: the matrix itself, or its rows scaled to `n_sites` if it has probabilities."""
-    totals = matrix.sum(axis=1, keepdims=True)
-    if n_sites is None and (abs(totals - 1).max() > ROUNDING or not (matrix % 1).any()):
-        return matrix
-    total = DEFAULT_SITES if n_sites is None else integer("n_sites", n_sites, 1, 10**15)
-    counts: NDArray[np.float64] = matrix * (total / totals)
-    whole = counts.round()
-    return whole if abs(counts - whole).max() <= whole_tolerance(total) else counts
-
-
-def whole_tolerance(n_sites: int) -> float:
-    """Return how near to whole counts probabilities come back, if printed to six places."""
-    return min(2e-6 * n_sites, 0.1)
-
-
-@lru_cache(maxsize=256)
-def _iupac_code(*counts: float) -> str:
-    """Apply Cavener's rules (1987), with three bases allowed where the fourth never occurs."""
-    order = sorted(range(4), key=counts.__getitem__, reverse=True)
-    first, second, _, fourth = (counts[base] for base in order)
-    total = sum(counts)
-    if 2 * first > total and first > 2 * second:
-        bases = order[:1]
-    elif 4 * (first + second) > 3 * total:
-        bases = order[:2]
-    else:
-        bases = order if fourth else order[:3]
-    return IUPAC[sum(1 << base for base in bases)]

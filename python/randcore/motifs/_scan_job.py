@@ -173,7 +173,7 @@ class ScanJob:
         matrices = [motif.counts for motif in self.motifs]
         self.scanner = Scanner(matrices, both, background, self.pseudocount, threshold, by_default)
         self.tally = _core.motifs.Tally(self.scanner.kernel)
-        self.tests = self.windows[self.widths] * np.add(both, 1.0)
+        self.tests = np.multiply(self.windows[self.widths], np.add(both, 1), dtype=np.float64)
 
         summary = self.summary = np.zeros(len(self.motifs), SUMMARY)
         summary["motif"] = names_of(self.motifs)

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from randcore.motifs._formats import transfac
 from randcore.motifs._matrices import LARGEST_COUNT
-from randcore.motifs._motif import DEFAULT_SITES, ROUNDING, Motif, whole_tolerance
+from randcore.motifs._matrices import DEFAULT_SITES, ROUNDING, whole_tolerance
+from randcore.motifs._motif import Motif
 from randcore.sequences import DNA
 
 _NAMES = r'([^\s",;]++)(?!\S)[ \t]*+([^\n=]*+)(?<![",;\s])'

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from randcore.motifs._alphabets import motif_alphabet, standard
 from randcore.motifs._matrices import LARGEST_COUNT, in_order
-from randcore.motifs._motif import ROUNDING, Motif, scaled
+from randcore.motifs._matrices import ROUNDING, scaled
+from randcore.motifs._motif import Motif
 from randcore.sequences import Alphabet, distinct_names
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)

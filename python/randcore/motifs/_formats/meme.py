@@ -24,7 +24,8 @@ from randcore.motifs._formats.lines import (
     sections,
 )
 from randcore.motifs._matrices import in_order
-from randcore.motifs._motif import DEFAULT_SITES, Motif, filled_probabilities
+from randcore.motifs._matrices import DEFAULT_SITES
+from randcore.motifs._motif import Motif, filled_probabilities
 from randcore.sequences import DNA, PROTEIN, Alphabet
 
 _VERSION = re.compile(r"meme\s+version", re.IGNORECASE)
@@ -138,7 +139,8 @@ def _from_log_odds(
         probabilities: NDArray[np.float64] = frequencies * np.exp2((scores / per_bit).clip(-99, 99))
         totals = probabilities.sum(axis=1, keepdims=True)
         if (fits := (totals > 0.5) & (totals < 2)).all():
-            return np.divide(probabilities, totals, out=probabilities)
+            probabilities /= totals
+            return probabilities
     raise body[fits.argmin()].error("these are not log odds against the file's background")
 
 

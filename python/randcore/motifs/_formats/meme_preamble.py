@@ -32,10 +32,10 @@ def read_alphabet(lines: Sequence[Line]) -> Alphabet | None:
         if _BLOCK.fullmatch(line.text):
             symbols = sorted(_core_symbols(lines[index:]), key=column_order)
             return _alphabet(line, "".join(symbols))
-    line, frequencies = _frequencies(lines)
-    if line is None or len(frequencies) not in (DNA.size, PROTEIN.size):
+    opening, frequencies = _frequencies(lines)
+    if opening is None or len(frequencies) not in (DNA.size, PROTEIN.size):
         return None
-    return _alphabet(line, "".join(sorted(frequencies, key=column_order)))
+    return _alphabet(opening, "".join(sorted(frequencies, key=column_order)))
 
 
 def read_background(lines: Sequence[Line], alphabet: Alphabet | None) -> NDArray[np.float64] | None:

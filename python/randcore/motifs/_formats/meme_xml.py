@@ -20,7 +20,8 @@ from randcore.motifs._formats.lines import (
     make_motif,
 )
 from randcore.motifs._matrices import as_background
-from randcore.motifs._motif import DEFAULT_SITES, Motif
+from randcore.motifs._matrices import DEFAULT_SITES
+from randcore.motifs._motif import Motif
 
 _PROGRAMS = "meme.xml, streme.xml or dreme.xml"
 

@@ -25,7 +25,8 @@ from randcore.motifs._formats.lines import (
     sums_to_one,
 )
 from randcore.motifs._formats.titles import Title, from_header, from_titles
-from randcore.motifs._motif import DEFAULT_SITES, ROUNDING, Motif
+from randcore.motifs._matrices import DEFAULT_SITES, ROUNDING
+from randcore.motifs._motif import Motif
 from randcore.sequences import DNA, PROTEIN
 
 SIGNATURE = re.compile('"?>')  # A plain matrix has none.
