@@ -187,6 +187,7 @@ def jaspar_record():
     [
         bio_motifs.create(SITES),
         jaspar_record(),
+        rc.Motif(COUNTS),
         pl.DataFrame(COUNTS, schema=list("ACGT"), orient="row").select("T", "G", "C", "A"),
         pl.DataFrame(COUNTS, schema=list("ACGT"), orient="row").with_row_index("pos"),
         pl.DataFrame(COUNTS, orient="row"),

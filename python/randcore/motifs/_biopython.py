@@ -15,5 +15,3 @@ def biopython_names(motif: Any) -> tuple[str, str]:
     given = [str(name) for name in (*map(tags.get, ("AC", "ID", "NA")), *names) if name]
     identifier, alias, *_ = *dict.fromkeys(given), "", ""
     return identifier, alias
-
-

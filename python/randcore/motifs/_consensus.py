@@ -18,7 +18,6 @@ def consensus_of(rows: list[list[float]], alphabet: Alphabet, sites: float) -> s
     return "".join([code if 2 * sum(row) >= sites else unknown for code, row in pairs])
 
 
-
 def refuse_ambiguous_dna(text: str) -> None:
     """Catch sites like TGASTCA, whose ambiguity codes are also amino acids."""
     if set(text) <= {*IUPAC, "X"} and 2 * sum(map(text.count, "ACGTN")) > len(text):

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore._checks import floats, integer, require
-from randcore.motifs._alphabets import IUPAC, NUCLEIC, RNA, encoding_of, motif_alphabet
-from randcore.motifs._alphabets import standard
+from randcore.motifs._alphabets import IUPAC, NUCLEIC, RNA, encoding_of, motif_alphabet, standard
 from randcore.sequences import DNA, PROTEIN, Alphabet, as_alphabet
 
 # Probabilities say nothing of how many sites they came from. MEME's format assumes this number.
@@ -160,7 +159,7 @@ def _are_letters(labels: Any) -> bool:
 
 
 def _alphabet_of_keys(argument: str, table: Any) -> Alphabet:
-    if not all(len(key) == 1 for key in table):
+    if not table or not all(len(key) == 1 for key in table):
         raise ValueError(f"{argument} has the keys {list(table)}, but each must be one letter")
     return motif_alphabet("".join(table))
 

@@ -4,20 +4,19 @@ import copy
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from randcore._checks import integer, number
+from randcore._checks import number
 from randcore._stored import Stored
 from randcore._table import Displayed, Parts, Table, columns_of, counted
-from randcore.motifs._alphabets import IUPAC, NUCLEIC, RNA, motif_alphabet
-from randcore.motifs._logo import draw_logo, svg_logo
-from randcore.motifs._matrices import DEFAULT_SITES, as_background, as_counts, scaled
+from randcore.motifs._alphabets import NUCLEIC, RNA, motif_alphabet
 from randcore.motifs._biopython import biopython_names, is_biopython_motif
 from randcore.motifs._consensus import consensus_of, refuse_ambiguous_dna
+from randcore.motifs._logo import draw_logo, svg_logo
+from randcore.motifs._matrices import DEFAULT_SITES, as_background, as_counts, scaled
 from randcore.motifs._rna import is_rna
 from randcore.sequences import PROTEIN, Alphabet, SequencesLike, encode
 
@@ -96,12 +95,16 @@ class Motif(Displayed, Stored):
         p_value: float | None = None,
         notes: Iterable[str] = (),
     ) -> None:
-        aligned = None
+        aligned: float | None = None
         if is_biopython_motif(counts):
             identifier, alias = biopython_names(counts)
             name, description = name or identifier, description or alias
             aligned = len(getattr(getattr(counts, "alignment", None), "sequences", ()))
             counts = counts.counts
+        elif isinstance(counts, Motif):
+            name, description = name or counts.name, description or counts.description
+            aligned = counts._n_aligned
+            counts = dict(zip(counts.letters, counts.counts.T, strict=True))
         elif isinstance(counts, str) and n_sites is None:
             n_sites = DEFAULT_SITES
         matrix, letters, with_gaps = as_counts(counts, alphabet)
@@ -230,7 +233,8 @@ class Motif(Displayed, Stored):
     @property
     def consensus(self) -> str:
         """An IUPAC code a position, or for protein the majority or X; N or X if most have a gap."""
-        return consensus_of(self.counts.tolist(), motif_alphabet(self.alphabet), self._aligned_sites())
+        alphabet = motif_alphabet(self.alphabet)
+        return consensus_of(self.counts.tolist(), alphabet, self._aligned_sites())
 
     def _aligned_sites(self) -> float:
         return self._n_aligned or min(float(self.counts.max()), DEFAULT_SITES)
@@ -310,5 +314,3 @@ def filled_probabilities(motifs: list[Motif]) -> NDArray[np.float64]:
     counts += gaps[:, None] / counts.shape[1]
     probabilities: NDArray[np.float64] = counts / counts.sum(axis=1, keepdims=True)
     return probabilities
-
-

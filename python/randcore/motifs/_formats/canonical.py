@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore.motifs._formats import transfac
-from randcore.motifs._matrices import LARGEST_COUNT
-from randcore.motifs._matrices import DEFAULT_SITES, ROUNDING, whole_tolerance
+from randcore.motifs._matrices import DEFAULT_SITES, LARGEST_COUNT, ROUNDING, whole_tolerance
 from randcore.motifs._motif import Motif
 from randcore.sequences import DNA
 

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore.motifs._alphabets import motif_alphabet, standard
-from randcore.motifs._matrices import LARGEST_COUNT, in_order
-from randcore.motifs._matrices import ROUNDING, scaled
+from randcore.motifs._matrices import LARGEST_COUNT, ROUNDING, in_order, scaled
 from randcore.motifs._motif import Motif
 from randcore.sequences import Alphabet, distinct_names
 

@@ -23,8 +23,7 @@ from randcore.motifs._formats.lines import (
     make_motif,
     sections,
 )
-from randcore.motifs._matrices import in_order
-from randcore.motifs._matrices import DEFAULT_SITES
+from randcore.motifs._matrices import DEFAULT_SITES, in_order
 from randcore.motifs._motif import Motif, filled_probabilities
 from randcore.sequences import DNA, PROTEIN, Alphabet
 

@@ -19,8 +19,7 @@ from randcore.motifs._formats.lines import (
     by_position,
     make_motif,
 )
-from randcore.motifs._matrices import as_background
-from randcore.motifs._matrices import DEFAULT_SITES
+from randcore.motifs._matrices import DEFAULT_SITES, as_background
 from randcore.motifs._motif import Motif
 
 _PROGRAMS = "meme.xml, streme.xml or dreme.xml"
