@@ -87,6 +87,12 @@ def test_a_nested_list_is_read_as_the_equal_array():
     assert (both.columns, both.lengths.tolist()) == (("tumour", "relapse"), [6, 2])
 
 
+def test_lists_of_labels_are_series_though_they_have_one_length():
+    assert read([["walk", "shop"]] * 3).lengths.tolist() == [2, 2, 2]
+    assert read([["walk", None, "shop", "shop"]] * 5).lengths.tolist() == [4] * 5
+    assert read([[6, 1]] * 3, labels=list("123456")).lengths.tolist() == [2, 2, 2]
+
+
 def test_a_value_without_weight_is_missing():
     data = read({"a": [4, 5], "b": [6]}, weights={"b": [2], "a": [0, 0.5]})
     np.testing.assert_array_equal(data.values, [np.nan, 5, 6])

@@ -89,7 +89,8 @@ def read(
         data = data if columns is None else next(iter(columns.values()), [])
         text = _text.as_sequences(data, alphabet is not None, labels, argument)
         if text is None:
-            rows = _weighted(_series.join(data, argument, axis), weights, argument)
+            rows = _series.join(data, argument, axis, are_labels=bool(categorical))
+            rows = _weighted(rows, weights, argument)
             categorical = _is_categorical(data) or None if categorical is None else categorical
             found = _checked(rows, categorical, allow_all_missing, argument, labels is not None)
         else:

@@ -10,9 +10,11 @@ from randcore import _checks, sequences
 from randcore.observations._observations import Observations, check_length
 
 
-def join(data: Any, argument: str, axis: int | None = None) -> Observations:
+def join(
+    data: Any, argument: str, axis: int | None = None, *, are_labels: bool = False
+) -> Observations:
     """Join one series, or a list or dict of them. The values are not yet checked or encoded."""
-    named = _several(data, argument, axis)
+    named = _several(data, argument, axis, are_labels)
     if named is None:
         values = as_series(argument, data, axis)
         offsets = np.array([0, len(values)], np.int64)
@@ -34,7 +36,7 @@ def join(data: Any, argument: str, axis: int | None = None) -> Observations:
     return Observations(tuple(named), values, offsets, columns=next(iter(columns), ()))
 
 
-def _several(data: Any, argument: str, axis: int | None) -> dict[str, Any] | None:
+def _several(data: Any, argument: str, axis: int | None, are_labels: bool) -> dict[str, Any] | None:
     """Return each series by name, or None if `data` is one series."""
     if isinstance(data, Mapping):
         names = sequences.distinct_names([str(name) for name in data])
@@ -49,10 +51,12 @@ def _several(data: Any, argument: str, axis: int | None) -> dict[str, Any] | Non
         if all(isinstance(row, rows) and len(row) == width for row in data):
             if width == 1:
                 return None
-            raise ValueError(
-                f"{argument} is {len(data)} lists of {width}, which may be the rows of a matrix or "
-                "short series; pass axis=0 for a matrix, or make each series an array"
-            )
+            # Only numbers come in several columns.
+            if not (are_labels or any(isinstance(item, str | bytes) for item in data[0])):
+                raise ValueError(
+                    f"{argument} is {len(data)} lists of {width}, which may be the rows of a "
+                    "matrix or short series; pass axis=0 for a matrix, or make each series an array"
+                )
     return {f"sequence_{index}": series for index, series in enumerate(data)}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ def table_columns(data: Any) -> dict[str, Any] | None:
     if not isinstance(data, list | tuple):
         return sequences.table_columns(data)
     are_rows = data and all(isinstance(row, list | tuple) and len(row) == 4 for row in data)
-    if are_rows and isinstance(data[0][0], str) and not isinstance(data[0][1], str):
+    if are_rows and isinstance(data[0][0], str) and isinstance(data[0][1], Real):
         return dict(zip(_BEDGRAPH, map(list, zip(*data, strict=True)), strict=True))
     return None
 
