@@ -123,7 +123,8 @@ void DrawShape::read(py::handle size) {
   const auto take = [&](py::handle given) {
     double length = 0;
     if (PyFloat_Check(given.ptr()) || !read_number(given.ptr(), length)) return false;
-    if (length < 0 || length > 1e9 || (product *= length) > 1e9) return false;
+    product *= length;
+    if (length < 0 || length > 1e9 || product > 1e9) return false;
     append(static_cast<py::ssize_t>(length));
     return true;
   };

@@ -49,9 +49,8 @@ void integers(Stream& stream, std::uint64_t low, std::uint64_t largest,
     const std::uint64_t range = largest + 1;
     const std::uint64_t threshold = (0 - range) % range;
     by_rejection<std::uint64_t>(stream, out, [=](std::uint64_t word, std::uint64_t& value) {
-      const Wide product = random::multiply(word, range);
-      value = low + product.high;
-      return product.low >= threshold;
+      value = low + random::multiply(word, range).high;
+      return word * range >= threshold;
     });
   }
 }

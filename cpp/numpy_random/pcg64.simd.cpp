@@ -69,6 +69,10 @@ XSIMD_INLINE double to_uniforms(std::uint64_t x) {
   return static_cast<double>(static_cast<std::int64_t>(x >> 11)) * 0x1p-53;
 }
 
+// How many values of type T an output gives.
+template <class T>
+constexpr std::size_t kEach = std::is_same_v<T, std::uint32_t> ? 2 : 1;
+
 // Stores one output or a vector of them, from output k on.
 template <class T, class Outputs>
 XSIMD_INLINE void store(T* to, std::size_t k, Outputs bits) {
@@ -77,15 +81,14 @@ XSIMD_INLINE void store(T* to, std::size_t k, Outputs bits) {
     const auto uniforms = to_uniforms(bits);
     std::memcpy(to + k, &uniforms, sizeof bits);
   } else {
-    std::memcpy(to + k * sizeof(std::uint64_t) / sizeof(T), &bits, sizeof bits);
+    std::memcpy(to + k * kEach<T>, &bits, sizeof bits);
   }
 }
 
 template <class T>
 RANDCORE_FLATTEN Wide fill_groups(const Jumps& jumps, Wide state, std::span<T> out) {
-  constexpr std::size_t kEach = sizeof(std::uint64_t) / sizeof(T);
   T* to = out.data();
-  for (std::size_t left = out.size() / kEach; left > 0;) {
+  for (std::size_t left = out.size() / kEach<T>; left > 0;) {
     const std::size_t count = std::min(left, Jumps::kGroup);
     std::size_t k = 0;
 #if defined(RANDCORE_TARGET_AVX512) || defined(RANDCORE_TARGET_AVX2)
@@ -100,7 +103,7 @@ RANDCORE_FLATTEN Wide fill_groups(const Jumps& jumps, Wide state, std::span<T> o
 #endif
     for (; k < count; ++k) store(to, k, output_of(jumps.apply(k, state)));
     state = jumps.apply(count - 1, state);
-    to += count * kEach;
+    to += count * kEach<T>;
     left -= count;
   }
   return state;

@@ -1,4 +1,4 @@
-"""The distributions that have no promised stream against their exact distributions, tails included."""
+"""The draws that have no promised stream against their exact distributions, tails included."""
 
 import numpy as np
 import pytest
