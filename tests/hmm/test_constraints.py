@@ -45,6 +45,10 @@ class TestFixed:
         best = optimize.minimize_scalar(lambda s: -log_density(counts, s).sum(), bounds=(0.01, 20))
         assert getattr(emissions, family.parameters[1])[0] == pytest.approx(best.x, rel=1e-4)
 
+    def test_values_in_a_dict_are_not_silently_dropped(self):
+        with pytest.raises(TypeError, match=r"list of names, such as \['mu'\]"):
+            rc.fit_hmm(VALUES, initial=LEVELS, fixed={"mu": [0, 3]})
+
 
 class TestKnownStates:
     def test_the_estimates_are_counts_and_means(self, simd_target):
@@ -56,7 +60,18 @@ class TestKnownStates:
         assert_allclose([fitted.emissions.mu, fitted.emissions.sigma], [mu, sigma])
         joint = stats.norm.logpdf(VALUES, mu[flipped], sigma[flipped]).sum()
         joint += np.log(moves[flipped[:-1], flipped[1:]]).sum()
-        assert fitted.history[-1] == pytest.approx(joint)
+        start = (1 + np.mean(flipped == flipped[0])) / 2
+        assert fitted.history[-1] == pytest.approx(joint + np.log(start))
+        assert (fitted.fixed, fitted.n_params) == ((), 7)
+
+    def test_a_new_sequence_may_begin_in_any_state(self):
+        fitted = rc.fit_hmm(
+            [0.1, -0.2, 0.3, 5.2, 4.5, 0.0, 0.4], known_states=[0, 0, 0, 1, 1, 0, 0]
+        )
+        assert_allclose(fitted.start, [6 / 7, 1 / 7])
+        wide = rc.fit_hmm(VALUES, known_states=STATES)
+        assert wide.viterbi([2.0] * 20).tolist() == [1] * 20
+        assert wide.viterbi([0.0] * 20).tolist() == [0] * 20
 
     def test_pairs_of_letters_are_counted_within_each_sequence(self):
         sequences = {"a": "CGCGAAT", "b": "ATNCCG"}
@@ -78,11 +93,12 @@ class TestKnownStates:
         fitted = rc.fit_hmm([0.0, 1000, 2, 1001], initial=far, known_states=[0, 0, 0, 1])
         assert_allclose(fitted.emissions.mu, [334, 1001])
 
-    def test_a_column_follows_the_rows_of_an_unsorted_table(self):
+    @pytest.mark.parametrize("bin_size", [None, 10])
+    def test_a_column_follows_the_rows_of_an_unsorted_table(self, bin_size):
         starts = 10 * np.arange(len(VALUES))
         track = pd.DataFrame({"chrom": "c", "start": starts, "end": starts + 10, "value": VALUES})
         rows = np.random.default_rng(1).permutation(len(track))
-        fitted = rc.fit_hmm(track.iloc[rows], known_states=STATES[rows])
+        fitted = rc.fit_hmm(track.iloc[rows], known_states=STATES[rows], bin_size=bin_size)
         assert_allclose(fitted.history, rc.fit_hmm(VALUES, known_states=STATES).history)
 
 

@@ -216,3 +216,16 @@ class TestFirstOrder:
         assert_allclose(fitted.emissions.probabilities[order], tables, atol=0.025)
         assert np.mean(fitted.viterbi(sequence) == order[states]) > 0.98
         assert fitted.n_params == 3 + 24
+
+
+@pytest.mark.parametrize("labels", [[False, True], [1.0, 2.0], np.array([0.1, 3], np.float32)])
+def test_labels_match_data_of_their_own_type(labels):
+    hmm = rc.HMM([1], [[1]], rc.hmm.Categorical([[0.25, 0.75]], labels=labels))
+    data = np.array(labels)[[0, 1, 1]]
+    assert hmm.log_likelihood(data) == pytest.approx(np.log(0.25 * 0.75**2))
+
+
+def test_a_transposed_matrix_is_told_of_axis():
+    hmm = rc.HMM([1], [[1]], rc.hmm.Normal([[0, 1]], 1))
+    with pytest.raises(ValueError, match=r"5 columns, but the model has 2.*axis=1"):
+        hmm.viterbi(np.ones((2, 5)))

@@ -1,6 +1,6 @@
 """Fitting a hidden Markov model: the arguments, their defaults and the result."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -72,7 +72,8 @@ def fit_hmm(
     known_states : optional
         Each position's state from 0, in the form that `HMM.viterbi` returns, with -1 or NaN where
         it is not known. The states keep these numbers, and the likelihood is that of the data and
-        the known states together.
+        the known states together. Without `initial`, `start` counts the sequences' first states,
+        and one more sequence that begins in each state as often as that state occurs.
     initial : HMM, optional
         Start from this model alone, and take plain Baum-Welch steps.
         Its states keep their order, and its zeros stay zero.
@@ -135,7 +136,7 @@ def fit_hmm(
         data = initial._read(sequences, mask_lowercase, bin_size, axis)
     known = NOT_KNOWN
     if known_states is not None:
-        known = _known_states.read_path(known_states, data, None if bin_size else sequences, axis)
+        known = _known_states.read_path(known_states, data, sequences, axis)
     observed = _reading.count_observed(data)
     choices = _state_counts(n_states, int(known.max(initial=-1)), observed)
 
@@ -152,15 +153,16 @@ def fit_hmm(
     em = BaumWelch(data, known, tolerance, constraints, accelerated=initial is None)
 
     with jobs.progress(label="fitting", unit="iterations"):
-        if initial is None:
+        if initial is not None:
+            runs = [em.carry_on(em.begin(initial), max_iterations)]
+        elif free:
             starts = Starts(data, family, order or 0, constraints.min_sigma)
-        if free:
             streams = jobs.Streams(rng)
             proposals = (starts.propose(k, n_starts if k > 1 else 1, streams) for k in choices)
             runs = [best_run(em, models, max_iterations, workers) for models in proposals]
         else:
-            first = initial or _known_states.first_guess(em, starts, choices[0])
-            runs = [em.carry_on(em.begin(first), max_iterations)]
+            starts = Starts(data, family, order or 0, constraints.min_sigma)
+            runs = [_known_states.fit(em, starts, choices[0], max_iterations)]
     best = min(runs, key=lambda run: run.bic(observed))
     return _parameters.unchecked(
         _ordered(best.model) if free else best.model,
@@ -205,6 +207,11 @@ def _held(fixed: str | Iterable[str], initial: HMM | None) -> frozenset[str]:
     """Check `initial`, and return the names of the arrays that keep their values from it."""
     if not isinstance(initial, HMM | None):
         raise TypeError(f"initial is of type {type(initial).__name__}, but must be an rc.HMM")
+    if isinstance(fixed, Mapping):
+        raise TypeError(
+            f"fixed is a dict, but must be a list of names, such as {list(fixed)}; put the values "
+            "to hold in the model that you give as initial"
+        )
     names = list(fixed) if np.iterable(fixed) and not isinstance(fixed, str) else [fixed]
     if fixed is None or not names:
         return frozenset()

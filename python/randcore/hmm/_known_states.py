@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from randcore import jobs, observations
-from randcore.hmm._baum_welch import BaumWelch
+from randcore.hmm import _parameters
+from randcore.hmm._baum_welch import BaumWelch, Run
 from randcore.hmm._emissions.base import Path
 from randcore.hmm._model import HMM
 from randcore.hmm._parameters import MOST_STATES
@@ -42,17 +43,29 @@ def read_path(known_states: Any, data: Observations, given: Any, axis: int | Non
             f"known_states has {len(states):,} states, but must have one for each of the "
             f"{len(data.values):,} positions or bins, sequence by sequence, as `viterbi` gives them"
         )
-    if path.single and data.intervals is not None and given is not None:
+    if path.single and data.intervals is not None:
         # A column of the table follows its rows into the order of their positions, as weights do.
         options: dict[str, Any] = {"categorical": bool(data.labels)}
         options["axis"] = (axis or 0) if data.columns else None
-        if observations.read(given, **options).repeats is None:
+        rows = observations.read(given, **options)
+        if rows.repeats is None and np.array_equal(rows.lengths, data.lengths):
             carried = observations.read(given, weights=states + 2, **options).weights
             states = states if carried is None else carried - 2
     return states.astype(np.int16)
 
 
-def first_guess(em: BaumWelch, starts: Starts, n_states: int) -> HMM:
+def fit(em: BaumWelch, starts: Starts, n_states: int, iterations: int) -> Run:
+    """Fit all but `start` by EM.
+
+    A few sequences say little about `start`, and its maximum would force their first states on
+    every new sequence, which would then begin with a false stay of one position.
+    """
+    held = replace(em, constraints=em.constraints._replace(fixed=frozenset({"start"})))
+    run = held.carry_on(held.begin(_first_guess(em, starts, n_states)), iterations)
+    return run._replace(model=_parameters.unchecked(run.model, {}, fixed=()))
+
+
+def _first_guess(em: BaumWelch, starts: Starts, n_states: int) -> HMM:
     """Return a model with long stays, whose emissions are those of the known positions."""
     known = em.known >= 0
     seen = np.bincount(em.known[known], minlength=n_states)
@@ -71,4 +84,6 @@ def first_guess(em: BaumWelch, starts: Starts, n_states: int) -> HMM:
         alone = replace(em, data=data, known=em.known[known])
         begun = alone.begin(HMM(uniform, transitions, emissions))
         emissions = alone.carry_on(begun, _FIRST_ITERATIONS).model.emissions
-    return HMM(uniform, transitions, emissions)
+    firsts = em.known[em.data.offsets[:-1][em.data.lengths > 0]]
+    start = np.bincount(firsts[firsts >= 0], minlength=n_states) + seen / seen.sum()
+    return HMM(start / start.sum(), transitions, emissions)

@@ -58,7 +58,7 @@ class Categorical(Emissions):
             labels = letters.letters if letters else range(table.shape[-1])
         if not np.iterable(labels):
             raise TypeError(f"labels is {labels!r}, but must be a list with one for each column")
-        names = tuple(map(str, labels))
+        names = tuple(map(_spelled, labels))
         if letters and names != tuple(letters.letters):
             raise ValueError("alphabet and labels disagree; give only one of them")
         if set(table.shape[1:]) != {len(names)}:
@@ -139,3 +139,10 @@ class Categorical(Emissions):
 
     def _count_free(self, parameter: str) -> int:
         return _parameters.free_count(self.probabilities)
+
+
+def _spelled(label: object) -> str:
+    """Name a label as the data will be read: True and 1.0 are both "1"."""
+    if isinstance(label, bool | np.bool_ | float | np.floating):
+        return str(float(label)).removesuffix(".0")
+    return str(label)

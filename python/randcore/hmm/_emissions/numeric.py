@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from randcore import _checks, _core, jobs, observations
 from randcore._stored import State
+from randcore._table import counted
 from randcore.hmm import _parameters
 from randcore.hmm._emissions.base import Emissions, Path, bin_by_bin
 from randcore.hmm._parameters import Floats
@@ -117,6 +118,11 @@ class Numeric(Emissions):
             return replace(data, values=np.ascontiguousarray(data.values[:, order]), columns=own)
         if max(len(own), 1) == max(len(given), 1) and (_is_numbered(own) or _is_numbered(given)):
             return data
+        if own and _is_numbered(own) and _is_numbered(given):
+            raise ValueError(
+                f"data has {counted(len(given), 'column')}, but the model has {len(own)}; if the "
+                "positions run along its rows, give axis=1"
+            )
         raise ValueError(
             f"data has the columns {list(given)!s:.200}, but the model has "
             + (f"{list(own)!s:.200}" if own else "only one")
