@@ -223,3 +223,8 @@ def test_a_stream_serves_as_rng_and_moves_on(kind):
     stream = rc.RStream(1, kind=kind)
     assert interval(stream) == interval(rc.RStream(1, kind=kind)) != interval(stream)
     assert rc.check_randomness(rc.default_rng(stream).integers(2**32, size=10**5) / 2**32).passed
+
+
+def test_the_parallel_engine_names_its_own_way_to_more_streams():
+    with pytest.raises(TypeError, match="next_stream"):
+        rc.default_rng(rc.RStream(1, kind="L'Ecuyer-CMRG")).spawn(2)

@@ -108,3 +108,12 @@ def test_a_simulated_distance_needs_its_tail_named():
         rc.monte_carlo_test(0, chi_square, 999, rng=1)
     assert rc.monte_carlo_test(0, chi_square, 999, rng=1, alternative="two-sided").p_value == 0.002
     assert rc.monte_carlo_test(0, lambda rng: rng.poisson(20), 999, rng=1).p_value == 0.002
+
+
+@pytest.mark.parametrize(("outer", "tail"), [(abs, "greater"), (float, "two-sided")])
+def test_a_median_among_many_zeros_is_told_apart_too(outer, tail):
+    x, y = np.zeros(12), np.array([0, 1.0, 2, 3])
+    found = rc.permutation_test(x, y, lambda x, y: outer(np.median(x) - np.median(y)))
+    # Only the 13 ways to put 1, 2 and 3 in the small group move its median as far.
+    assert found.alternative == tail
+    assert found.p_value == pytest.approx(13 / 1820 * (1 if outer is abs else 2))

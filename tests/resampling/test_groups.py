@@ -101,3 +101,14 @@ def test_narrow_floats_in_any_container_keep_their_ties(narrow):
         for row in ([0.2, 0.8, 0.6, 0.9], [0.5, 0.6, 0.9, 0.7])
     )
     assert rc.permutation_test(x, y, axis=1).p_value == pytest.approx([62 / 70] * 2)
+
+
+def test_groups_may_be_a_groupby():
+    table = pd.DataFrame({"diet": list("abcabca"), "weight": [1.0, 4, 9, 2, 6, 7, 3]})
+    found = rc.permutation_test(groups=table.groupby("diet")["weight"])
+    assert found.statistic == pytest.approx(stats.f_oneway([1, 2, 3], [4, 6], [9, 7]).statistic)
+
+
+def test_a_third_positional_sample_is_told_of_groups():
+    with pytest.raises(TypeError, match="groups="):
+        rc.permutation_test([1, 2], [3, 4], [5, 6])

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy import stats
 
@@ -440,3 +441,21 @@ MATRIX = normals(3, 4)
 def test_bad_input_is_named(arguments, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         rc.permutation_test(*arguments, **options)
+
+
+def test_arrow_tables_of_32_bit_floats_keep_their_ties():
+    x, y = ({"gene": np.float32(v)} for v in ([0.2, 0.8, 0.6, 0.9], [0.5, 0.6, 0.9, 0.7]))
+    found = rc.permutation_test(pa.table(x), pa.table(y), axis=0)
+    assert found.p_value == pytest.approx([62 / 70])
+
+
+@pytest.mark.parametrize(
+    ("statistic", "sizes"),
+    [("median", (3, 3)), ("median", (2, 3)), ("mean", (3, 4)), ("mean", (5, 5))],
+)
+def test_noise_stands_at_the_plotted_line(statistic, sizes):
+    x, y = (np.random.default_rng(i).normal(size=(20_000, n)) for i, n in enumerate(sizes))
+    ax = rc.permutation_test(x, y, statistic, axis=1).plot()
+    bars = [bar.get_height() for bar in ax.patches]
+    assert sum(bars) == 20_000
+    assert bars == pytest.approx(ax.lines[0].get_ydata()[1:], rel=0.2)

@@ -122,3 +122,28 @@ def test_a_statistic_may_return_the_same_buffer_each_time():
     buffer = np.empty(())
     reused = rc.bootstrap(GROWTH, lambda x: np.mean(x, out=buffer), 99, rng=1)
     assert reused.interval == rc.bootstrap(GROWTH, lambda x: x.mean(), 99, rng=1).interval
+
+
+def test_values_that_come_in_another_order_are_matched_by_name():
+    table = pd.DataFrame({"kind": ["a"] * 21 + ["b"] * 19})
+    shares = rc.bootstrap(table, lambda rows: rows["kind"].value_counts(), 99, rng=1)
+    alone = rc.bootstrap(table, lambda rows: (rows["kind"] == "a").sum(), 99, rng=1)
+    assert shares.index == ["a", "b"]
+    assert shares.distribution[:, 0].tolist() == alone.distribution.tolist()
+
+
+def test_a_list_of_paired_arrays_is_the_samples_and_a_named_tuple_names_the_values():
+    x, y = np.random.default_rng(1).normal(size=(2, 20))
+    found = rc.bootstrap([x, y], stats.linregress, 99, rng=1, paired=True).to_frame()
+    assert found["statistic"]["slope"] == pytest.approx(np.polyfit(x, y, 1)[0])
+
+
+def test_a_table_of_one_row_names_the_values():
+    table = pd.DataFrame({"a": [1.0, 2, 6], "b": [0.0, 5, 1]})
+    found = rc.bootstrap(table, lambda rows: rows.agg(["mean"]), 99, rng=1)
+    assert (found.index, found.statistic.tolist()) == (["a", "b"], [3, 2])
+
+
+def test_a_matrix_is_told_how_to_resample_its_rows():
+    with pytest.raises(ValueError, match=r"axis=1.*paired=True"):
+        rc.bootstrap(np.ones((5, 2)), lambda rows: rows.sum())

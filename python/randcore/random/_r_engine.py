@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 from numpy.random.bit_generator import SeedlessSeedSequence
@@ -50,6 +50,12 @@ class MRG32k3a(Engine):
         later = type(self)(1)
         later._engine.state = [word for half in halves for word in _jumped(*half, doublings)]
         return later
+
+    def spawn(self, n_children: int) -> NoReturn:
+        """Refuse: this engine's independent streams come one after another, from `jumped`."""
+        raise TypeError(
+            "an L'Ecuyer-CMRG engine does not spawn; use RStream.next_stream() or its jumped()"
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (1,), self.state

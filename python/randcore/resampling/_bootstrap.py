@@ -80,11 +80,11 @@ def bootstrap(
     >>> result.statistic, result.interval
     (3.0, Interval(low=2.0, high=4.0))
     """
-    given = _named(x)
     method = _checks.one_of("method", str(method).lower(), ("bca", "percentile"))
     paired = _checks.flag("paired", paired) or (
         isinstance(statistic, str) and statistic == "correlation"
     )
+    given = _named(x, paired and axis is None)
     plan = _Plan(
         _checks.integer("n_resamples", n_resamples, 2, MOST_RESAMPLES),
         _checks.probability("level", level),
@@ -131,7 +131,9 @@ def bootstrap(
     )
 
 
-def _named(x: Any) -> dict[str, Any]:
+def _named(x: Any, in_pairs: bool) -> dict[str, Any]:
+    if in_pairs and isinstance(x, list) and x and hasattr(x[0], "shape"):
+        x = tuple(x)  # As in SciPy, a list of arrays is the samples, and not a matrix's rows.
     if not (isinstance(x, tuple) and x and np.ndim(x[0])):
         return {"x": x}
     names = "xy" if len(x) <= 2 else [f"x[{index}]" for index in range(len(x))]
@@ -145,6 +147,12 @@ def _needs_rows(
     if any(map(is_table, given.values())):
         # A function with an axis more likely lacks axis= than means to pool the columns.
         return paired or not (vectorized or "axis" in parameters_of(function))
+    for name, sample in given.items():
+        if not paired and getattr(sample, "ndim", 1) == 2:
+            raise ValueError(
+                f"{name} is a matrix of shape {sample.shape}; give axis=1 to treat each row by "
+                "itself, axis=0 for each column, or paired=True to resample whole rows"
+            )
     return paired and any(
         a.ndim > 1 or a.dtype.kind in "OSTU" for a in map(np.asarray, given.values())
     )

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from randcore.random import default_rng, engine_of
 from randcore.resampling import _ties
@@ -28,18 +29,32 @@ def only_tail(statistic: UserStatistic, design: Design, samples: Samples) -> str
     arrays, coarseness = select_rows(samples.arrays, rows), _ties.coarseness(samples)[rows]
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         try:
-            probe, level = design.without_effect(arrays)
-            origin = statistic.of_data(level)
-            moved, mirrored = _trials(statistic, probe, level)
+            up, down = _moves(statistic, design, arrays, coarseness)
+            if not (up.any() or down.any()):  # Ties hold it still, as zeros can hold a median.
+                up, down = _moves(statistic, design, _untied(arrays), coarseness)
         except Exception:  # The function may be tied to the sizes of the user's samples.
             _refuse_if_symmetric(statistic, design, arrays, coarseness)
             return None
-        margin = _ties.of_function(origin, moved, coarseness)[:, None]
-        shifts = np.stack([moved, mirrored]) - origin[:, None]
-        up, down = shifts > margin, shifts < -margin
     if up.all(axis=0).any() and not down.any():
         return "greater"
     return "less" if down.all(axis=0).any() and not up.any() else None
+
+
+def _moves(
+    statistic: UserStatistic, design: Design, arrays: Sequence[Floats], coarseness: Floats
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Tell which rearrangements of data without any effect raise the statistic, and lower it."""
+    probe, level = design.without_effect(arrays)
+    origin = statistic.of_data(level)
+    moved, mirrored = _trials(statistic, probe, level)
+    margin = _ties.of_function(origin, moved, coarseness)[:, None]
+    shifts = np.stack([moved, mirrored]) - origin[:, None]
+    return shifts > margin, shifts < -margin
+
+
+def _untied(arrays: Sequence[Floats]) -> list[Floats]:
+    generator, span = default_rng(0), max(np.ptp(array) for array in arrays)
+    return [array + span * generator.random(array.shape) for array in arrays]
 
 
 def _trials(

@@ -70,8 +70,8 @@ def permutation_test(
         "greater" asks whether the statistic is larger than chance would make it.
     rng : seed or generator, optional
     groups : list or dict of array_like, optional
-        Two or more samples, in place of `x` and `y`. With three or more, "mean" is the F of a
-        one-way analysis of variance, and a function gets all the groups.
+        Two or more samples, or a column of a pandas `groupby`, in place of `x` and `y`. With three
+        or more, "mean" is the F of a one-way analysis of variance, and a function gets them all.
     paired : bool
         Swap x[i] with y[i], and never with another value. The mean, median and t are then those
         of the differences.
@@ -92,6 +92,8 @@ def permutation_test(
     >>> test.statistic, round(test.p_value * 126, 9), test.exact
     (7.8..., 2.0, True)
     """
+    if not isinstance(statistic, str) and np.iterable(statistic):
+        raise TypeError("statistic is an array; give three or more samples as groups=[a, b, c]")
     samples = as_samples(_named(x, y, groups), axis)
     n_resamples = _checks.integer("n_resamples", n_resamples, 1, MOST_RESAMPLES)
     _checks.one_of("alternative", alternative, _p_values.ALTERNATIVES)
@@ -168,6 +170,8 @@ def _named(x: Any, y: Any, groups: Any) -> dict[str, Any]:
         raise TypeError("give either x and y or groups, and name the statistic: statistic=...")
     if not np.iterable(groups) or isinstance(groups, str):
         raise TypeError(f"groups is {groups!r:.60}, but must be a list of samples")
+    if hasattr(groups, "ngroups"):  # pandas' groupby
+        groups = dict(iter(groups))
     pairs = groups.items() if hasattr(groups, "items") else enumerate(groups)
     named = {f"groups[{key!r}]": group for key, group in pairs}
     if len(named) < 2:

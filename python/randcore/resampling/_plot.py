@@ -33,14 +33,20 @@ def distribution(ax: "Axes", resampled: Floats, observed: float, name: str) -> N
 def p_values(ax: "Axes", values: Floats, step: float) -> None:
     """Draw a histogram of p-values, which without any effect are even on the multiples of `step`.
 
-    Each bin ends at one of those, so that none is empty merely because the design is small.
+    Each bin ends at one of those, so that none is empty merely because the design is small. A
+    statistic with ties, such as a median, skips some of them, so an end then moves up to the next
+    p-value, if several genes share that.
     """
     attainable = math.ceil(1 / step - 1e-9)
     ranks = np.linspace(0, attainable, min(attainable, _BINS) + 1).round()
     edges = np.minimum(ranks * step, 1)
+    distinct, counts = np.unique(np.append(values, 1), return_counts=True)
+    following = distinct.searchsorted(edges[1:] * (1 - 1e-9))
+    edges = np.unique([0, *np.where(counts[following] > 1, distinct[following], edges[1:])])
     ax.hist(values * (1 - 1e-9), edges.tolist(), color="0.7", edgecolor="white")
     expected = len(values) * np.diff(edges)
     ax.step(edges, [expected[0], *expected], color="C3", label="expected without any effect")
+    ax.margins(y=0.2)  # Room for the legend
     ax.set(xlabel="p-value", ylabel="genes")
 
 

@@ -24,7 +24,7 @@ class RowStatistic:
     observed : ndarray
         The numbers that it gives for the data.
     names : list or None
-        Their labels, if it returns a dict or a Series.
+        Their labels, if it returns a dict, a Series, a named tuple or a table of one row.
     """
 
     def __init__(
@@ -45,17 +45,24 @@ class RowStatistic:
         for column, chosen in enumerate(zip(*places, strict=True)):
             jobs.checkpoint()
             numbers, names = _numbers(self._call(chosen))
+            if names and self.names and names != self.names and _reordered(names, self.names):
+                # Such as value_counts, which sorts by frequency
+                numbers, names = numbers[list(map(names.index, self.names))], self.names
             if len(numbers) != len(values) or names != self.names:
                 raise ValueError(
                     f"statistic returned {names or len(numbers)} for a resample and "
                     f"{self.names or len(values)} for the data, but must always return the same "
-                    "values in the same order; a resample may lack a rare category"
+                    "values; a resample may lack a rare category"
                 )
             values[:, column] = numbers
         return values
 
     def _call(self, places: Sequence[NDArray[Any]]) -> Any:
         return self.function(*map(_take, self.tables, places))
+
+
+def _reordered(names: list[Any], others: list[Any]) -> bool:
+    return len(names) == len(others) == len(set(names) & set(others))
 
 
 def _as_rows(name: str, table: Any) -> Any:
@@ -85,6 +92,10 @@ def _numbers(result: Any) -> tuple[Floats, list[Any] | None]:
         value = [number for part in parts.values() for number in part]
     elif hasattr(value, "iloc") and value.ndim == 1:
         names = value.index.tolist()
+    elif hasattr(value, "_fields"):
+        names = list(value._fields)
+    elif hasattr(value, "columns") and hasattr(value, "dtypes") and len(value) == 1:
+        names, value = list(value.columns), np.asarray(value)[0]
     try:
         array = np.asarray(value)
     except ValueError:  # Their shapes differ.

@@ -115,6 +115,8 @@ def as_samples(given: Mapping[str, Any], axis: int | None) -> Samples:
 
 def epsilon_of(values: Any) -> float:
     """Return the relative rounding error of the coarsest type among the values."""
+    if hasattr(values, "column_names"):  # Arrow
+        return max(map(epsilon_of, values.columns), default=EPSILON)
     if hasattr(values, "columns"):  # As one array, a table's columns would take the widest type.
         firsts = {str(dtype): index for index, dtype in enumerate(values.dtypes)}.values()
         columns = getattr(values, "iloc", values)
