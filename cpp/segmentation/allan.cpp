@@ -163,19 +163,22 @@ double AllanVariance::log_likelihood(const Times& changes) const {
   std::ranges::merge(changes, windows_.clock().bounds(), std::back_inserter(edges));
   std::vector<MeanSquare> measured;
   for (const Scale& scale : scales_) {
-    double gained = 0;
+    double total = 0;
+    auto from = scale.squares.begin();
     auto edge = edges.begin();
     near_changes(scale.middles, changes, scale.length, [&](auto begin, auto end) {
+      total += std::reduce(from, scale.squares.begin() + begin);
+      from = scale.squares.begin() + end;
       for (auto index = begin; index < end; ++index) {
         const double middle = scale.middles[index];
         while (edge[1] <= middle - scale.length) ++edge;
         const Contrast left = windows_.residual_contrast(
             middle - scale.length, middle, middle + scale.length, {edge, edges.end()});
-        gained += scale.squares[index] - left.square() / grain(scale.length);
+        total += left.square() / grain(scale.length);
       }
     });
     // A step in read depth is a ramp, which a step fits at long lengths only. So none can lose.
-    const double total = std::max(scale.total - std::max(gained, 0.0), 1e-14 * scale.total);
+    total = std::min(total + std::reduce(from, scale.squares.end()), scale.total);
     measured.push_back(
         {total / std::max(static_cast<double>(scale.middles.size()), 1.0), scale.disjoint});
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
+#include <numeric>
 
 #include "jobs/pacer.hpp"
 #include "segmentation/noise.hpp"
@@ -33,31 +35,38 @@ struct Block {
   double density;   // Moves for each value.
 };
 
-// The lower median of a few numbers: the largest that has at most half of the others below it.
-double median_of_few(std::span<const double> numbers) {
-  std::array<double, 2 * kBlock> padded{};
-  std::ranges::copy(numbers, padded.begin());
-  const Vector half(0.5 * static_cast<double>(numbers.size() - 1));
-  Vector median(0.0);
-  for (std::size_t first = 0; first < numbers.size(); first += Vector::size) {
-    const Vector these = Vector::load_unaligned(&padded[first]);
-    Vector below(0.0);
-    for (const double other : numbers) below = xsimd::incr_if(below, Vector(other) < these);
-    median = xsimd::max(median, xsimd::select(below <= half, these, Vector(0.0)));
-  }
-  return xsimd::reduce_max(median);
-}
+// Up to two blocks' worth of squares, followed by zeros.
+using Squares = std::array<double, 2 * kBlock>;
 
-// The variance behind some squares, trimmed. The median of a standard normal's square is 0.455.
-double trimmed_variance(std::span<const double> squares) {
-  const double limit = kTrim * kTrim / 0.455 * median_of_few(squares);
-  double sum = 0;
-  double count = 0;
-  for (const double square : squares) {
-    sum += square <= limit ? square : 0;
-    count += square <= limit ? 1 : 0;
+// The variance behind the first `count` squares, trimmed by their lower median: the largest that
+// has at most half of the others below it. The median of a standard normal's square is 0.455.
+double trimmed_variance(const Squares& squares, std::size_t count) {
+  const Vector zero(0.0);
+  const Vector half(0.5 * static_cast<double>(count - 1));
+  Vector medians = zero;
+  for (std::size_t first = 0; first < count; first += kBlock) {
+    std::array<Vector, kBlock / Vector::size> below;
+    below.fill(zero);
+    const auto these = [&](std::size_t k) {
+      return Vector::load_unaligned(&squares[first + k * Vector::size]);
+    };
+    for (std::size_t other = 0; other < count; ++other) {
+      for (std::size_t k = 0; k < below.size(); ++k)
+        below[k] = xsimd::incr_if(below[k], Vector(squares[other]) < these(k));
+    }
+    for (std::size_t k = 0; k < below.size(); ++k)
+      medians = xsimd::max(medians, xsimd::select(below[k] <= half, these(k), zero));
   }
-  return sum / count;
+  const double limit = kTrim * kTrim / 0.455 * xsimd::reduce_max(medians);
+  std::size_t kept = count;
+  std::array<double, 8> sums{};  // As many on every target, so that all round alike.
+  for (std::size_t first = 0; first < count; first += sums.size()) {
+    for (std::size_t k = 0; k < sums.size(); ++k) {
+      sums[k] += squares[first + k] > limit ? 0 : squares[first + k];
+      kept -= squares[first + k] > limit ? 1 : 0;
+    }
+  }
+  return std::accumulate(sums.begin(), sums.end(), 0.0) / static_cast<double>(kept);
 }
 
 // The longest wait counts as the next longest, so that one empty stretch is not taken for calm.
@@ -75,39 +84,48 @@ double density(std::span<const double> waits) {
 
 void add_blocks(const Layout& layout, std::size_t series, std::span<const double> values,
                 std::span<const double> weights, std::vector<Block>& blocks) {
-  auto begin = static_cast<std::size_t>(layout.offsets[series]);
   const auto end = static_cast<std::size_t>(layout.offsets[series + 1]);
-  std::array<double, 2 * kBlock> squares{};
-  std::array<double, 2 * kBlock> waits{};
-  std::size_t count = 0;
-  std::size_t middle = begin;
-  const auto close = [&](std::size_t used, std::size_t last) {
-    blocks.push_back({begin, last, series, static_cast<double>(used),
-                      used > 0 ? trimmed_variance({squares.data(), used}) : 0,
-                      used > 0 ? density({waits.data(), used}) : 1});
-    begin = last;
+  const auto square = [&](std::size_t row) {
+    const double step = values[row] - values[row - 1];
+    return step * step *
+           (weights.empty() ? 0.5 : weights[row] / (1 + weights[row] / weights[row - 1]));
   };
   jobs::Pacer pacer(16);
-  double wait = 0;
-  for (std::size_t row = begin + 1; row < end; ++row) {
-    wait += layout.size(row - 1);
-    if (!moves(values[row - 1], values[row])) continue;
-    const double step = values[row] - values[row - 1];
-    squares[count] =
-        step * step * (weights.empty() ? 0.5 : 1 / (1 / weights[row - 1] + 1 / weights[row]));
-    waits[count++] = wait;
-    wait = 0;
-    if (count == kBlock) middle = row;
-    if (count < 2 * kBlock) continue;
-    // A block closes only when the next is full, so the last one takes the remainder.
-    close(kBlock, middle);
-    std::copy_n(&squares[kBlock], kBlock, squares.begin());
-    std::copy_n(&waits[kBlock], kBlock, waits.begin());
-    count = kBlock;
-    middle = row;
-    pacer.passed(kBlock);
+  std::array<double, 2 * kBlock> waits{};
+  for (auto begin = static_cast<std::size_t>(layout.offsets[series]); begin < end;) {
+    Squares squares{};
+    std::size_t count = 0;
+    std::size_t row = begin + 1;
+    const bool dense = layout.repeats.empty() && row + 2 * kBlock <= end;
+    for (std::size_t k = 0; dense && k < kBlock; ++k) {
+      squares[k] = square(row + k);
+      count += moves(values[row + k - 1], values[row + k]) ? 1 : 0;
+    }
+    if (count == kBlock) {
+      blocks.push_back(
+          {begin, begin + kBlock, series, kBlock, trimmed_variance(squares, kBlock), 1});
+    } else {
+      // A block takes the rest of the series, unless that has enough moves for another.
+      std::size_t last = end;
+      count = 0;
+      for (double wait = 0; row < end && count < 2 * kBlock; ++row) {
+        const bool moved = moves(values[row - 1], values[row]);
+        waits[count] = wait += layout.size(row - 1);
+        squares[count] = square(row);
+        last = count == kBlock - 1 ? row : last;
+        wait = moved ? 0 : wait;
+        count += moved ? 1 : 0;
+      }
+      last = count == 2 * kBlock ? last : end;
+      count = count == 2 * kBlock ? kBlock : count;
+      std::fill(squares.begin() + static_cast<std::ptrdiff_t>(count), squares.end(), 0);
+      blocks.push_back({begin, last, series, static_cast<double>(count),
+                        count > 0 ? trimmed_variance(squares, count) : 0,
+                        count > 0 ? density({waits.data(), count}) : 1});
+    }
+    pacer.passed(blocks.back().end - begin);
+    begin = blocks.back().end;
   }
-  if (begin < end) close(count, end);
 }
 
 // Averages each block with its neighbours in the series.
@@ -205,15 +223,13 @@ void running_median(std::span<const double> values, std::span<double> medians) {
 struct Spike {
   std::size_t row;
   std::size_t series;
-  double median;
   double score;  // Its signed distance from the median, in standard deviations.
   bool spared = false;
 };
 
 // Spares each run of k neighbours, all beyond some height, for which n p^k is small, where p is the
 // share of the other values that reach that height.
-void spare_runs(const Layout& layout, std::vector<Spike>& spikes) {
-  std::vector<double> scores;
+void spare_runs(const Layout& layout, std::span<const double> scores, std::vector<Spike>& spikes) {
   const auto rows = static_cast<double>(layout.offsets.back());
   for (auto first = spikes.begin(); first != spikes.end(); ++first) {
     const auto length =
@@ -224,10 +240,6 @@ void spare_runs(const Layout& layout, std::vector<Spike>& spikes) {
       if (last->row != last[-1].row + 1 || last->series != first->series ||
           last->score * height < 0)
         break;
-      if (scores.empty()) {
-        for (const Spike& spike : spikes) scores.push_back(spike.score);
-        std::ranges::sort(scores);
-      }
       height = std::abs(last->score) < std::abs(height) ? last->score : height;
       const auto run = static_cast<double>(last - first + 1);
       const double share = (count_beyond(scores, height) - run + 0.5) / rows;
@@ -252,35 +264,63 @@ Cleaned LocalNoise<kTarget>::clean(const Layout& layout, std::span<const double>
   const double typical = typical_variance(blocks, values);
 
   std::vector<Spike> spikes;
+  std::size_t crowded = 0;  // The first row with no spike in its window so far.
   jobs::Pacer pacer(8);
   for (const Block& block : blocks) {
     const double precision = 1 / shrunk_variance(block, typical);
     // In sparse data a spike must stand out from the moves, and not just from the zeros.
     const double sharpness = precision * block.density;
+    const auto first = static_cast<std::size_t>(layout.offsets[block.series]);
+    const auto last = static_cast<std::size_t>(layout.offsets[block.series + 1]);
     for (std::size_t row = block.begin; row < block.end; ++row) {
-      const double weight = weights.empty() ? 1 : weights[row];
-      const double distance = values[row] - clipped[row];
-      if (distance * distance * sharpness * weight > kClip * kClip && layout.size(row) <= kReach) {
-        spikes.push_back(
-            {row, block.series, clipped[row], distance * std::sqrt(sharpness * weight)});
+      if (row >= crowded && row + Vector::size <= block.end && layout.repeats.empty()) {
+        const Vector these = Vector::load_unaligned(&values[row]);
+        const Vector shares = weights.empty() ? Vector(1.0) : Vector::load_unaligned(&weights[row]);
+        const Vector distances = these - Vector::load_unaligned(&clipped[row]);
+        if (xsimd::none(distances * distances * sharpness * shares > kClip * kClip)) {
+          these.store_unaligned(&clipped[row]);
+          (precision * shares).store_unaligned(&precisions[row]);
+          row += Vector::size - 1;
+          continue;
+        }
       }
+      const double weight = weights.empty() ? 1 : weights[row];
+      double median = clipped[row];
+      // Spikes that crowd a window would carry its median, so those behind count as clipped.
+      if (row < crowded && row >= first + kReach && row + kReach < last) {
+        median = median_of_nine([&](std::size_t k) {
+          return k < kReach ? clipped[row - kReach + k] : values[row - kReach + k];
+        });
+      }
+      const double distance = values[row] - median;
       clipped[row] = values[row];
       precisions[row] = precision * weight * layout.size(row);
+      if (distance * distance * sharpness * weight > kClip * kClip &&
+          layout.size(row) <= kLongestSpike) {
+        const double score = distance * std::sqrt(sharpness * weight);
+        spikes.push_back({row, block.series, score});
+        clipped[row] = median + distance * kClip / std::abs(score);
+        crowded = row + kReach + 1;
+      }
     }
     pacer.passed(block.end - block.begin);
   }
 
-  spare_runs(layout, spikes);
+  std::vector<double> scores(spikes.size());
+  std::ranges::transform(spikes, scores.begin(), &Spike::score);
+  std::ranges::sort(scores);
+  spare_runs(layout, scores, spikes);
+  std::vector<double> spared;
   Cleaned cleaned{.sigma = std::sqrt(typical), .spikes = {}, .outliers = {}};
   for (const Spike& spike : spikes) {
-    if (spike.spared) continue;
-    cleaned.spikes.push_back(spike.score);
-    clipped[spike.row] =
-        spike.median + (values[spike.row] - spike.median) * kClip / std::abs(spike.score);
-    if (std::abs(spike.score) > kOutlier)
+    if (spike.spared) {
+      clipped[spike.row] = values[spike.row];
+      spared.push_back(spike.score);
+    } else if (std::abs(spike.score) > kOutlier)
       cleaned.outliers.push_back(static_cast<std::int64_t>(spike.row));
   }
-  std::ranges::sort(cleaned.spikes);
+  std::ranges::sort(spared);
+  std::ranges::set_difference(scores, spared, std::back_inserter(cleaned.spikes));
   return cleaned;
 }
 

@@ -41,8 +41,11 @@ inline bool moves(double from, double to) {
   return step * step > 1e-28 * from * from;
 }
 
-// How many of some increasing `scores` reach `height`, on its side of 0.
+// How many of some increasing `scores` are about as far out as `height`, on its side of 0.
+// Neighbours share their median and local variance, so their scores share an error, which the
+// margin allows for.
 inline double count_beyond(std::span<const double> scores, double height) {
+  height *= 0.85;
   return static_cast<double>(height > 0
                                  ? scores.end() - std::ranges::lower_bound(scores, height)
                                  : std::ranges::upper_bound(scores, height) - scores.begin());

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "segmentation/allan.hpp"
 #include "segmentation/elimination.hpp"
@@ -20,6 +21,7 @@ constexpr double kLevel = 5.5;
 constexpr double kPlace = 3;
 constexpr double kPassing = 0.75;  // The share of a stage's changes that must pass.
 constexpr double kThinning = 1.5;  // The ratio of one stage's least gain to the last's.
+constexpr double kDecisive = 20;   // A lead in log-likelihood that no later stage makes up.
 // k values can reach a given mean in more ways than by each reaching it: about e^0.8 for each.
 constexpr double kWays = 0.8;
 
@@ -58,7 +60,10 @@ class Tester {
 
   // Returns the `candidates` that stand out from the noise between `changes`.
   Times passing(const Times& candidates, const Times& changes) {
-    for (AllanVariance& noise : noises_) noise.measure(changes);
+    if (measured_ != changes) {
+      for (AllanVariance& noise : noises_) noise.measure(changes);
+      measured_ = changes;
+    }
     return eliminate(bounds_, candidates, [&](const Step& step) { return margin(step); });
   }
 
@@ -67,15 +72,26 @@ class Tester {
       Times changes;
       double score;
     };
-    std::vector<Stage> stages{{{}, log_likelihood({})}};
+    const auto holds = [&](const Stage& stage) {
+      return stage.changes.empty() ||
+             count(passing(stage.changes, stage.changes)) >= kPassing * count(stage.changes);
+    };
     double moves = 0;
     for (const AllanVariance& noise : noises_)
       moves = std::max(moves, static_cast<double>(noise.windows().moved().size()));
+    std::vector<Stage> stages{{{}, log_likelihood({})}};
     for (double least = 8; !changes.empty();) {
       const double size = count(changes);
       if (size * kLongestSpike <= moves) {  // Otherwise too little is left between them to measure.
         const double price = size * (kPlace + std::log(moves / size) / 2) / sensitivity_;
         stages.push_back({changes, log_likelihood(changes) - price});
+        // Once real changes start to go, the later stages are worse still.
+        const auto best = std::ranges::max_element(stages, {}, &Stage::score);
+        if (best != stages.begin() &&
+            best->score > std::max(stages.front().score, stages.back().score) + kDecisive) {
+          if (holds(*best)) return best->changes;
+          stages.erase(best);
+        }
       }
       while (count(changes) == size) {
         least *= kThinning;
@@ -83,13 +99,7 @@ class Tester {
       }
     }
     std::ranges::stable_sort(stages, std::greater(), &Stage::score);
-    return std::ranges::find_if(stages,
-                                [&](const Stage& stage) {
-                                  return stage.changes.empty() ||
-                                         count(passing(stage.changes, stage.changes)) >=
-                                             kPassing * count(stage.changes);
-                                })
-        ->changes;
+    return std::ranges::find_if(stages, holds)->changes;
   }
 
   // A change whose neighbours were dropped may fit better elsewhere.
@@ -156,6 +166,7 @@ class Tester {
   std::span<const Track> tracks_;
   double sensitivity_;
   std::vector<AllanVariance> noises_;
+  std::optional<Times> measured_;  // The changes between which the noise was last measured.
 };
 
 }  // namespace

@@ -64,6 +64,11 @@ Waves fit_waves(std::span<const MeanSquare> scales) {
   Waves best{std::vector<double>(scales.size(), total / count),
              -count / 2 * std::log(total / count)};
 
+  struct {
+    const Shape* shapes;
+    std::size_t kind;
+    double level;
+  } chosen{};
   for (int onset = kFirstOnset; onset < 2 * static_cast<int>(measured); ++onset) {
     const Shape* const shapes = shapes_from(onset);
     std::array<double, kKinds> squares{};
@@ -76,14 +81,20 @@ Waves fit_waves(std::span<const MeanSquare> scales) {
       }
     }
     for (std::size_t kind = 0; kind < kKinds; ++kind) {
+      // A memory far beyond the longest length measured is as good as endless.
+      if (kind < kKinds - 2 &&
+          onset + 2 * static_cast<int>(kind) > 2 * static_cast<int>(measured) + 4)
+        continue;
       const double level = squares[kind] / count;
       const double score = -(count * std::log(level) + logarithms[kind]) / 2 - kPrice;
       if (score <= best.log_likelihood) continue;
       best.log_likelihood = score;
-      for (std::size_t scale = 0; scale < scales.size(); ++scale) {
-        best.variances[scale] = level / shapes[2 * scale].reciprocal[kind];
-      }
+      chosen = {shapes, kind, level};
     }
+  }
+  if (chosen.shapes == nullptr) return best;
+  for (std::size_t scale = 0; scale < scales.size(); ++scale) {
+    best.variances[scale] = chosen.level / chosen.shapes[2 * scale].reciprocal[chosen.kind];
   }
 
   // The rise is the measured one, which the grid does not round, as far as the model bears it out.
