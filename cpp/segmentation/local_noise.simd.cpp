@@ -19,9 +19,8 @@ constexpr std::size_t kBlock = 32;  // The moves behind one local variance.
 constexpr double kTrim = 3.5;  // A difference of more standard deviations than this is no noise.
 constexpr double kShrink =
     3;  // A local variance must differ by this many standard errors to count.
-// Standard deviations from the running median at which a value is clipped, and is an outlier.
+// Standard deviations from the running median at which a value is clipped.
 constexpr double kClip = 2.5;
-constexpr double kOutlier = 6;
 constexpr double kRunLevel = 0.01;  // A run is spared if chance gives fewer like it in a series.
 constexpr std::size_t kReach = kLongestSpike;  // The running median is of 2 kReach + 1 values.
 

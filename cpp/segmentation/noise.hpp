@@ -16,6 +16,9 @@ namespace randcore::segmentation {
 // A run of more values than this is never a spike.
 constexpr std::size_t kLongestSpike = 4;
 
+// A spike of more standard deviations than this is an outlier.
+constexpr double kOutlier = 6;
+
 // Series without missing values, laid end to end, that share one kind of noise.
 struct Layout {
   std::span<const std::int64_t> offsets;

@@ -33,8 +33,9 @@ double tail_evidence(const Track& track, const Step& step, const Contrast& whole
   const double run = first ? step.middle - step.start : step.end - step.middle;
   const double height = first ? -whole.difference / std::sqrt(run * whole.before)
                               : whole.difference / std::sqrt(run * whole.after);
-  const double share =
-      (count_beyond(track.spikes, height) + 0.5) / static_cast<double>(track.values.size());
+  // Half a value stands for those not seen, and falls off as Chebyshev's bound does.
+  const double unseen = std::min(0.5, kOutlier * kOutlier / (2 * height * height));
+  const double share = (count_beyond(track.spikes, height) + unseen) / static_cast<double>(track.values.size());
   return -run * std::log(share) - kWays * (run - 1);
 }
 
@@ -47,13 +48,13 @@ class Tester {
   }
 
   // Steps with no noise at all, as in a track of copy numbers, have no run that could be a spike.
+  // Among a few steps, only one or two values could.
   bool noiseless() const {
     return std::ranges::all_of(noises_, [](const AllanVariance& noise) {
       const Clock& clock = noise.windows().clock();
       const auto moved = noise.windows().moved();
-      const auto brief = [&](auto row, auto next) {
-        return clock.time(next) - clock.time(row) <= kLongestSpike;
-      };
+      const double longest = moved.size() <= 2 * kLongestSpike ? 2 : kLongestSpike;
+      const auto brief = [&](auto row, auto next) { return clock.time(next) - clock.time(row) <= longest; };
       return std::ranges::adjacent_find(moved, brief) == moved.end();
     });
   }

@@ -16,6 +16,7 @@ constexpr double kPrice = 2.5;
 // the rise.
 constexpr double kLeakage = 0.12;
 
+
 // The kinds of waves are memories of 1/2, 1, 2, ... onsets, an endless one, and a trend. Onsets
 // rise by half-octaves from 1/4.
 constexpr std::size_t kKinds = 16;
@@ -102,7 +103,10 @@ Waves fit_waves(std::span<const MeanSquare> scales) {
     const double seen = scales[scale].value / (scales[scale - 1].value + 1e-300);
     const double fitted = best.variances[scale] / best.variances[scale - 1];
     const double rise = std::log(std::max(std::min(seen, fitted * fitted), 1.0));
-    best.log_likelihood += kLeakage * scales[scale - 1].count * rise * rise;
+    const double windows = scales[scale - 1].count;
+    best.log_likelihood += kLeakage * windows * rise * rise;
+    // A trend's differences at one length are alike too, so all but the first few tell even less.
+    if (chosen.kind == kKinds - 1) best.log_likelihood += kLeakage * std::max(windows - 4, 0.0) * rise * rise;
   }
   return best;
 }

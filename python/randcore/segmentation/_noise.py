@@ -64,8 +64,7 @@ def fit_to_noise(sample: Sample, model: Numbers, min_size: int, sensitivity: flo
     penalties, candidates, sigmas = [], [], []
     for begin, end in pairwise(bounds):
         size = int(repeats[begin:end].sum()) if repeats.size else end - begin
-        parameters = model.each * len(tracks)
-        penalties.append((parameters + 1) / 2 * math.log(max(size, 1)) / sensitivity)
+        penalties.append(_penalty(size, model.each * len(tracks)) / sensitivity)
         if model.each == 1:
             problem = Problem(_MEANS, clipped[begin:end], precisions[begin:end], 0, 1.0, min_size)
         else:  # The model follows the local noise itself.
@@ -103,6 +102,12 @@ def fit_to_noise(sample: Sample, model: Numbers, min_size: int, sensitivity: flo
             )
         )
     ]
+
+
+def _penalty(size: int, parameters: int) -> float:
+    """Return ln n, and what further parameters gain by chance (Laurent and Massart's bound)."""
+    places = math.log(max(size, 1))
+    return places + (parameters - 1) / 2 + math.sqrt((parameters - 1) * places)
 
 
 def _clean(sample: Sample, column: Floats) -> _Track:

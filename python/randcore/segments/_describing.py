@@ -18,7 +18,7 @@ from randcore.segments._models.base import UNWEIGHTED, Integers, Model
 from randcore.segments._result import Segmentation, one_or_each
 
 # In bases. It is longer than the gap at any human centromere.
-MAX_GAP = 30_000_000
+MAX_GAP = 30e6
 _NOWHERE = np.empty(0, np.int64)
 
 
