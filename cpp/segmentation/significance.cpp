@@ -35,7 +35,8 @@ double tail_evidence(const Track& track, const Step& step, const Contrast& whole
                               : whole.difference / std::sqrt(run * whole.after);
   // Half a value stands for those not seen, and falls off as Chebyshev's bound does.
   const double unseen = std::min(0.5, kOutlier * kOutlier / (2 * height * height));
-  const double share = (count_beyond(track.spikes, height) + unseen) / static_cast<double>(track.values.size());
+  const double share =
+      (count_beyond(track.spikes, height) + unseen) / static_cast<double>(track.values.size());
   return -run * std::log(share) - kWays * (run - 1);
 }
 
@@ -54,7 +55,9 @@ class Tester {
       const Clock& clock = noise.windows().clock();
       const auto moved = noise.windows().moved();
       const double longest = moved.size() <= 2 * kLongestSpike ? 2 : kLongestSpike;
-      const auto brief = [&](auto row, auto next) { return clock.time(next) - clock.time(row) <= longest; };
+      const auto brief = [&](auto row, auto next) {
+        return clock.time(next) - clock.time(row) <= longest;
+      };
       return std::ranges::adjacent_find(moved, brief) == moved.end();
     });
   }

@@ -16,6 +16,8 @@ constexpr double kPrice = 2.5;
 // the rise.
 constexpr double kLeakage = 0.12;
 
+// Waves that set in at a length with fewer pairs of windows could not be told from one step.
+constexpr double kPairsAtOnset = 12;
 
 // The kinds of waves are memories of 1/2, 1, 2, ... onsets, an endless one, and a trend. Onsets
 // rise by half-octaves from 1/4.
@@ -56,10 +58,12 @@ Waves fit_waves(std::span<const MeanSquare> scales) {
   double count = 0;
   double total = 0;
   std::size_t measured = 0;
+  int last_onset = 2;
   for (std::size_t scale = 0; scale < scales.size(); ++scale) {
     count += scales[scale].count;
     total += scales[scale].count * scales[scale].value;
     if (scales[scale].count > 0) measured = scale + 1;
+    if (scales[scale].count >= kPairsAtOnset) last_onset = 2 * static_cast<int>(scale);
   }
   if (total == 0) return {std::vector<double>(scales.size(), 1.0), 0};
   Waves best{std::vector<double>(scales.size(), total / count),
@@ -70,7 +74,7 @@ Waves fit_waves(std::span<const MeanSquare> scales) {
     std::size_t kind;
     double level;
   } chosen{};
-  for (int onset = kFirstOnset; onset < 2 * static_cast<int>(measured); ++onset) {
+  for (int onset = kFirstOnset; onset <= last_onset; ++onset) {
     const Shape* const shapes = shapes_from(onset);
     std::array<double, kKinds> squares{};
     std::array<double, kKinds> logarithms{};
@@ -106,7 +110,8 @@ Waves fit_waves(std::span<const MeanSquare> scales) {
     const double windows = scales[scale - 1].count;
     best.log_likelihood += kLeakage * windows * rise * rise;
     // A trend's differences at one length are alike too, so all but the first few tell even less.
-    if (chosen.kind == kKinds - 1) best.log_likelihood += kLeakage * std::max(windows - 4, 0.0) * rise * rise;
+    if (chosen.kind == kKinds - 1)
+      best.log_likelihood += kLeakage * std::max(windows - 4, 0.0) * rise * rise;
   }
   return best;
 }
