@@ -1,16 +1,19 @@
 """Exact segmentation against ruptures and skchange, and how its cost grows."""
 
 import math
+import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import randcore as rc
-from benchmarks.harness import peak_megabytes, print_table, race
+from benchmarks import harness
+from benchmarks.harness import peak_megabytes, print_table
 
 LAMBDA = Path("/usr/share/doc/bowtie2/examples/reference/lambda_virus.fa.gz")
 E_COLI = Path("/usr/share/doc/bowtie/examples/genomes/NC_008253.fna.gz")
+race = partial(harness.race, clock=time.process_time)
 
 
 def main():
@@ -29,10 +32,12 @@ def main():
         "ratio",
     ]
     print_table("normal_mean against skchange's FPOP, for each value", header, means())
+    header = ["data", "randcore, ms", "ruptures, ms", "ratio", "same changes"]
+    print_table("Several columns and weights", header, columns())
     header = ["DNA", "50 kb", "500 kb", "5 Mb", "50 Mb", "worst step"]
     print_table("Seconds by length", header, growth())
     print_table("Hard cases of 10^6 values", ["case", "seconds"], hard_cases())
-    header = ["noise", "30 values", "500", "5,000", "finds both steps", "textbook's changes"]
+    header = ["noise", "30 values", "500", "5,000", "50,000", "finds both steps"]
     print_table("Flat runs that get a change, with the defaults", header, false_changes())
 
 
@@ -90,6 +95,43 @@ def means():
         yield f"{size:,}", changes, peer, same, peer / same, defaults, peer / defaults
 
 
+def columns():
+    from ruptures import KernelCPD, Pelt
+    from ruptures.base import BaseCost
+
+    class Weighted(BaseCost):
+        """ruptures has no weights, but takes a cost of the user's."""
+
+        model, min_size = "weighted", 1
+
+        def fit(self, signal):
+            self.signal = signal
+            self.sums = np.vstack([[0, 0], np.cumsum(np.c_[signal[:, 1], signal.prod(axis=1)], 0)])
+            return self
+
+        def error(self, start, end):
+            weight, total = self.sums[end] - self.sums[start]
+            return -(total**2) / weight
+
+    def row(name, ours, theirs):
+        same = ours().change_points.tolist() == list(theirs()[:-1])
+        mine, peer = race({"ours": ours, "peer": theirs}, rounds=3).values()
+        return name, 1e3 * mine, 1e3 * peer, peer / mine, same
+
+    rng = np.random.default_rng(7)
+    for size, width in [(5000, 4), (20_000, 4), (20_000, 32)]:
+        values = rng.normal(np.repeat(rng.normal(size=(10, width)), size // 10, axis=0))
+        penalty = (width + 2) / 2 * math.log(size)
+        ours = partial(rc.segment, values, axis=0, sigma=1, penalty=penalty)
+        theirs = partial(KernelCPD("linear", min_size=1).fit(values).predict, pen=2 * penalty)
+        yield row(f"{size:,} rows of {width} columns", ours, theirs)
+    weights = rng.uniform(0.2, 2, 1000)
+    values = rng.normal(np.repeat(rng.normal(0, 2, 10), 100), weights**-0.5)
+    peer = Pelt(custom_cost=Weighted(), min_size=1, jump=1).fit(np.c_[values, weights])
+    ours = partial(rc.segment, values, weights=weights, sigma=1, penalty=10)
+    yield row("1,000 weighted values", ours, partial(peer.predict, pen=20))
+
+
 def growth():
     for name, make in (("regions of 20 kb", mosaic), ("no change", partial(dna, 0.5))):
         sequence = make(50_000_000)
@@ -143,6 +185,7 @@ def false_changes():
         "the same with 0.5% outliers": lambda step: rng.normal(
             step + 12 * (rng.random(step.size) < 0.005)
         ),
+        "Student's t, 3 degrees of freedom": lambda step: step + rng.standard_t(3, step.size),
         "Poisson, 5 to 7": lambda step: rng.poisson(5 + 2 * step),
         "sparse counts, 0.1 to 0.5": lambda step: rng.poisson(0.1 + 0.4 * step),
         "overdispersed counts, 40 to 60": lambda step: rng.poisson(rng.gamma(4, 10 + 5 * step)),
@@ -151,17 +194,19 @@ def false_changes():
         "Poisson counts of that depth": lambda step: rng.poisson(depth(step)),
         "autoregression (r = 0.6), 1 sigma": autoregression,
         "log-normal, factor of e": rng.lognormal,
+        "random walk, step of 10": lambda step: 10 * step + rng.normal(size=step.size).cumsum(),
+        "trend of 10 sigma, step of 3": lambda step: rng.normal(
+            np.linspace(0, 10, step.size) + 3 * step
+        ),
     }
     steps = np.repeat([0.0, 1.0, 0.0], [2000, 1000, 2000])
     for name, noise in noises.items():
         shares = [
-            np.mean([rc.segment(noise(np.zeros(size))).n_changes > 0 for _ in range(1000)])
-            for size in (30, 500, 5000)
+            np.mean([rc.segment(noise(np.zeros(size))).n_changes > 0 for _ in range(runs)])
+            for size, runs in ((30, 1000), (500, 1000), (5000, 500), (50_000, 100))
         ]
         found = [rc.segment(noise(steps)).change_points for _ in range(200)]
         shares.append(
             np.mean([len(at) == 2 and abs(at - [2000, 3000]).max() < 200 for at in found])
         )
-        flat = [noise(np.zeros(5000)) for _ in range(20)]
-        textbook = np.mean([rc.segment(x, penalty=1.5 * math.log(5000)).n_changes for x in flat])
-        yield name, *(f"{share:.1%}" for share in shares), round(textbook)
+        yield name, *(f"{share:.1%}" for share in shares)

@@ -52,6 +52,7 @@ def number_segments(title, model, draw):
             "normal": detectors.PELT(interval_scorers.GaussianCost(), 2 * penalty, 1, 5),
             "poisson": detectors.PELT(interval_scorers.PoissonCost(), 2 * penalty),
         }[model]
+        peer.fit(column[:200]).predict(column[:200])  # Compiles it.
         yield "skchange", partial(peer.fit(column).predict, column)
         sigma = 1.0 if model == "normal_mean" else 0.01
         twin = partial(plain_segmentation.segment, penalty=penalty, sigma=sigma)
@@ -61,6 +62,27 @@ def number_segments(title, model, draw):
 number_segments("float32 means", "normal_mean", lambda rng, x: rng.normal(x).astype(np.float32))
 number_segments("variances", "normal", lambda rng, x: rng.normal(0, x))
 number_segments("int16 counts", "poisson", lambda rng, x: rng.poisson(x).astype(np.int16))
+
+
+@cases.add("`segment`, 4 columns", 200, 15_000)
+def columns(n):
+    from ruptures import KernelCPD
+
+    values = np.random.default_rng(6).normal(levels(n)[:, None], size=(n, 4))
+    penalty, peer = 3 * math.log(n), KernelCPD("linear", min_size=1)
+    yield OURS, partial(segment, values, axis=0, sigma=1, penalty=penalty)
+    yield "ruptures", lambda: peer.fit(values).predict(pen=2 * penalty)
+
+
+@cases.add("`segment`, weighted means", 200, 150_000)
+def weighted(n):
+    from skchange.detectors import FPOP
+
+    weights = np.random.default_rng(7).uniform(0.5, 2, n)
+    values = np.random.default_rng(6).normal(levels(n), weights**-0.5)
+    penalty, column = 1.5 * math.log(n), values[:, None]
+    yield OURS, partial(segment, values, weights=weights, sigma=1, penalty=penalty)
+    yield "skchange, unweighted", partial(FPOP(penalty=2 * penalty).fit(column).predict, column)
 
 
 @cases.add("`change_profile`, protein", 200, 500_000)

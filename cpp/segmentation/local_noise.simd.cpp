@@ -68,7 +68,8 @@ double trimmed_variance(const Squares& squares, std::size_t count) {
   return std::accumulate(sums.begin(), sums.end(), 0.0) / static_cast<double>(kept);
 }
 
-// The longest wait counts as the next longest, so that one empty stretch is not taken for calm.
+// Of several waits the longest counts as the next longest, so that one empty stretch is not taken
+// for calm.
 double density(std::span<const double> waits) {
   double sum = 0;
   double longest = 0;
@@ -78,7 +79,8 @@ double density(std::span<const double> waits) {
     next = std::max(next, std::min(wait, longest));
     longest = std::max(longest, wait);
   }
-  return static_cast<double>(waits.size()) / (next > 0 ? sum - longest + next : sum);
+  return static_cast<double>(waits.size()) /
+         (waits.size() > kLongestSpike ? sum - longest + next : sum);
 }
 
 void add_blocks(const Layout& layout, std::size_t series, std::span<const double> values,
@@ -258,6 +260,10 @@ Cleaned LocalNoise<kTarget>::clean(const Layout& layout, std::span<const double>
     const auto begin = static_cast<std::size_t>(layout.offsets[series]);
     const auto size = static_cast<std::size_t>(layout.offsets[series + 1]) - begin;
     running_median(values.subspan(begin, size), clipped.subspan(begin, size));
+    // A median of noisy neighbours is noisy too, so no value is judged as far more precise than
+    // they are.
+    if (!weights.empty())
+      running_median(weights.subspan(begin, size), precisions.subspan(begin, size));
   }
   const std::vector<Block> blocks = measure_blocks(layout, values, weights);
   const double typical = typical_variance(blocks, values);
@@ -284,6 +290,7 @@ Cleaned LocalNoise<kTarget>::clean(const Layout& layout, std::span<const double>
         }
       }
       const double weight = weights.empty() ? 1 : weights[row];
+      const double judged = weights.empty() ? 1 : std::min(weight, 2 * precisions[row]);
       double median = clipped[row];
       // Spikes that crowd a window would carry its median, so those behind count as clipped.
       if (row < crowded && row >= first + kReach && row + kReach < last) {
@@ -294,9 +301,9 @@ Cleaned LocalNoise<kTarget>::clean(const Layout& layout, std::span<const double>
       const double distance = values[row] - median;
       clipped[row] = values[row];
       precisions[row] = precision * weight * layout.size(row);
-      if (distance * distance * sharpness * weight > kClip * kClip &&
+      if (distance * distance * sharpness * judged > kClip * kClip &&
           layout.size(row) <= kLongestSpike) {
-        const double score = distance * std::sqrt(sharpness * weight);
+        const double score = distance * std::sqrt(sharpness * judged);
         spikes.push_back({row, block.series, score});
         clipped[row] = median + distance * kClip / std::abs(score);
         crowded = row + kReach + 1;

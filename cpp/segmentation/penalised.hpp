@@ -9,6 +9,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <vector>
 
@@ -26,9 +27,7 @@ class PenalisedSearch {
         options_(options),
         cost_(model),
         programme_(model, options.min_size),
-        archive_(model) {
-    winners_.reserve(size_ + 1);
-  }
+        archive_(model) {}
 
   Optimum run() {
     for (;;) {
@@ -44,7 +43,13 @@ class PenalisedSearch {
   }
 
  private:
-  std::size_t done() const { return winners_.size(); }
+  // Where the last segment starts, for a run of ends. Between changes a run is very long.
+  struct Winner {
+    std::uint32_t first_end = 0;
+    std::uint32_t start = 0;
+  };
+
+  std::size_t done() const { return done_; }
 
   // Makes the points of the live starts and of the next window. Each window passes once over the
   // starts that are in play, so it grows with them. It stops short at an evident change, since
@@ -60,7 +65,7 @@ class PenalisedSearch {
     programme_.matcher().set_tolerance(tolerance_);
     if (live == 0) return points;
 
-    const std::size_t leader = std::max<std::size_t>(winners_.back(), first) - first;
+    const std::size_t leader = std::max<std::size_t>(winners_.back().start, first) - first;
     const Point start = points.point(leader);
     const Point split = points.point(live - 1);
     const Vector before = leader + 1 < live ? log_likelihood(cost_, start, split) : Vector(0.0);
@@ -91,9 +96,11 @@ class PenalisedSearch {
 
   void record(const Ends& ends, std::size_t count) {
     const std::size_t first = done();
-    winners_.resize(first + count);
+    done_ += count;
     for (std::size_t index = 0; index < count; ++index) {
-      winners_[first + index] = static_cast<std::uint32_t>(ends.winners[index]);
+      const auto start = static_cast<std::uint32_t>(ends.winners[index]);
+      if (start != winners_.back().start)
+        winners_.push_back({static_cast<std::uint32_t>(first + index), start});
     }
     for (std::size_t index = 0; index < count && !options_.prefix_scores.empty(); ++index) {
       options_.prefix_scores[first + index] = origin_ + ends.best[index];
@@ -135,8 +142,11 @@ class PenalisedSearch {
 
   Optimum trace(double score) const {
     Optimum optimum;
-    for (std::uint32_t end = winners_.back(); end > 0; end = winners_[end])
+    for (auto run = winners_.rbegin(); run->start > 0;) {
+      const std::uint32_t end = run->start;
       optimum.changes.push_back(end);
+      while (run->first_end > end) ++run;
+    }
     std::ranges::reverse(optimum.changes);
     optimum.log_likelihood = score + options_.penalty * static_cast<double>(optimum.changes.size());
     return optimum;
@@ -147,7 +157,8 @@ class PenalisedSearch {
   Cost<Model> cost_;
   Programme<Model> programme_;
   Archive<Model> archive_;
-  std::vector<std::uint32_t> winners_;  // For each end so far, where its last segment starts.
+  std::size_t done_ = 0;
+  std::deque<Winner> winners_{Winner{}};
   std::vector<double> live_scores_;
   double origin_ = 0;  // What has been subtracted from the scores.
   double tolerance_ = 0;

@@ -54,7 +54,7 @@ class Tester {
     return std::ranges::all_of(noises_, [](const AllanVariance& noise) {
       const Clock& clock = noise.windows().clock();
       const auto moved = noise.windows().moved();
-      const double longest = moved.size() <= 2 * kLongestSpike ? 2 : kLongestSpike;
+      const double longest = moved.size() <= kLongestSpike ? 2 : kLongestSpike;
       const auto brief = [&](auto row, auto next) {
         return clock.time(next) - clock.time(row) <= longest;
       };

@@ -1,5 +1,7 @@
 #include "segmentation/windows.hpp"
 
+#include <numeric>
+
 #include "jobs/checkpoint.hpp"
 
 namespace randcore::segmentation {
@@ -9,6 +11,12 @@ Clock::Clock(const Layout& layout) {
   for (const std::int64_t size : layout.repeats)
     times_.push_back(times_.back() + static_cast<double>(size));
   for (const std::int64_t offset : layout.offsets) bounds_.push_back(time(offset));
+  if (times_.empty()) return;
+  const auto total = static_cast<std::int64_t>(times_.back());
+  while ((total >> shift_) > std::ssize(times_)) ++shift_;
+  buckets_.resize((total >> shift_) + 2);
+  for (const double start : times_) ++buckets_[(static_cast<std::int64_t>(start) >> shift_) + 1];
+  std::partial_sum(buckets_.begin(), buckets_.end(), buckets_.begin());
 }
 
 Windows::Windows(const Layout& layout, const Clock& clock, const Track& track) : clock_(&clock) {
@@ -24,13 +32,15 @@ Windows::Windows(const Layout& layout, const Clock& clock, const Track& track) :
     const auto begin = static_cast<std::size_t>(layout.offsets[series]);
     const auto end = static_cast<std::size_t>(layout.offsets[series + 1]);
     for (std::size_t row = begin; row < end; ++row) {
-      const double before = values[row > begin ? row - 1 : row];
+      const std::size_t last = row > begin ? row - 1 : row;
+      const double before = values[last];
       const double step = values[row] - before;
       const double precision = track.precisions[row];
-      const double each = layout.repeats.empty() ? precision : precision / layout.size(row);
+      const double variances =
+          layout.size(row) / precision + layout.size(last) / track.precisions[last];
       sums.weight += precision;
       sums.value += precision * (values[row] - values[begin]);
-      sums.roughness += std::min(step * step / 2 * each, kRoughest);
+      sums.roughness += std::min(step * step / variances, kRoughest);
       sums_.push_back(sums);
       moved_[count] = static_cast<std::uint32_t>(row);
       count += moves(before, values[row]) ? 1 : 0;
@@ -71,13 +81,13 @@ double Windows::best_split(double start, double middle, double end) const {
   const Sums first = sums_[begin];
   const double weight = sums_[last].weight - first.weight;
   const double mean = (sums_[last].value - first.value) / weight;
-  double best = contrast(start, middle, end).square() / weight * (1 + 1e-9);
+  double best = contrast(start, middle, end).square() * (1 + 1e-9);
   const double reach = std::min(middle - start, end - middle) / 2;
   const std::int64_t highest = std::min(clock_->locate(middle + reach).first, last - 1);
   for (std::int64_t row = clock_->locate(middle - reach).first + 1; row <= highest; ++row) {
     const double before = sums_[row].weight - first.weight;
     const double excess = sums_[row].value - first.value - mean * before;
-    const double spread = before * (weight - before);
+    const double spread = before * (1 - before / weight);
     if (excess * excess <= best * spread || !(spread > 0)) continue;
     best = excess * excess / spread;
     middle = clock_->time(row);

@@ -26,7 +26,9 @@ class Clock {
   // The row in which `time` falls, and the share of that row that lies before it.
   std::pair<std::int64_t, double> locate(double time) const {
     if (times_.empty()) return {static_cast<std::int64_t>(time), 0};
-    const auto row = std::ranges::upper_bound(times_, time) - 1;
+    const auto bucket = static_cast<std::size_t>(static_cast<std::int64_t>(time) >> shift_);
+    const auto first = times_.begin() + buckets_[bucket];
+    const auto row = std::upper_bound(first, times_.begin() + buckets_[bucket + 1], time) - 1;
     return {row - times_.begin(), time > *row ? (time - *row) / (row[1] - *row) : 0};
   }
 
@@ -36,6 +38,9 @@ class Clock {
  private:
   Times times_;
   Times bounds_;
+  // How many of `times_` come before each multiple of 2^shift_, which narrows the search.
+  std::vector<std::uint32_t> buckets_;
+  int shift_ = 0;
 };
 
 // The difference between the means of two adjacent windows, and the variance that each mean would

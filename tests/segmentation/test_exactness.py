@@ -217,3 +217,48 @@ def test_the_profile_is_the_likelihood_of_each_single_change(simd_target, model)
         expected = sum(reference.log_likelihood(side, model, 0.5) for side in sides if side)
         assert profile[place] == pytest.approx(expected, abs=1e-7)
     assert np.flatnonzero(np.isinf(profile)).tolist() == [2, 3, 8998, 8999]
+
+
+@pytest.mark.parametrize("width", [1, 3])
+@pytest.mark.parametrize("model", MODELS[1:])
+def test_weighted_columns_follow_the_reference(model, width, on_every_target):
+    rng = np.random.default_rng([MODELS.index(model), width])
+    values = rng.poisson(np.repeat(rng.uniform(1, 9, (5, width)), 14, axis=0)) * 1.0
+    values[rng.random(values.shape) < 0.1] = np.nan
+    weights = rng.lognormal(size=70)
+    for mode in ({"penalty": 1.0}, {"penalty": 6.0}, {"n_changes": 1}, {"n_changes": 7}):
+        options = (
+            mode
+            | {"min_size": 2, "weights": weights}
+            | ({"sigma": 0.5} if "normal" in model else {})
+        )
+        changes, score = reference.segment(values.tolist(), model, **options)
+        data, axis = (values[:, 0], None) if width == 1 else (values, 0)
+        for result in on_every_target(partial(rc.segment, data, model, axis=axis, **options)):
+            assert result.change_points.tolist() == changes
+            assert result.log_likelihood == pytest.approx(score)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_whole_weight_is_so_many_copies(model):
+    rng = np.random.default_rng(3)
+    values, weights = long_series(model, "steps", rng), rng.integers(1, 4, 1100)
+    weights = weights[: len(values)]
+    options = {"penalty": 8, "min_size": 1} | ({"sigma": 0.5} if "normal" in model else {})
+    weighted = rc.segment(values, model, weights=weights, **options)
+    copied = rc.segment(values.repeat(weights), model, **options)
+    assert weights.cumsum()[weighted.change_points - 1].tolist() == copied.change_points.tolist()
+    assert weighted.log_likelihood == pytest.approx(copied.log_likelihood)
+
+
+@pytest.mark.parametrize("shape", ["flat", "drift", "steps", "bursts"])
+@pytest.mark.parametrize("model", MODELS[1:])
+def test_pruning_keeps_the_optimum_of_several_columns(model, shape, on_every_target):
+    rng = np.random.default_rng([2, MODELS.index(model), len(shape)])
+    values = np.column_stack([long_series(model, shape, rng)[:600] for _ in range(3)])
+    matrix = sum(every_segment(column, model) for column in values.T)
+    kernel = Problem(rc.segmentation.MODELS[model], values, np.empty(0), 0, 0.5, 1).kernel()
+    for penalty, min_size in itertools.product([2, 6, 25], [1, 9]):
+        expected = unpruned(matrix, min_size, penalty)
+        for changes, _ in on_every_target(partial(kernel.penalised, penalty, min_size, block=32)):
+            assert changes.tolist() == expected

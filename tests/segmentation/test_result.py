@@ -120,3 +120,68 @@ def test_ctrl_c_stops_a_long_search():
             assert "KeyboardInterrupt" in process.communicate(timeout=10)[1]
         finally:
             process.kill()
+
+
+def track(name, levels, starts=None, sd=0.05):
+    starts = 1000 * np.arange(len(levels)) if starts is None else starts
+    values = np.random.default_rng(4).normal(levels, sd)
+    return pd.DataFrame({"chrom": name, "start": starts, "end": starts + 1000, "value": values})
+
+
+def test_log_ratios_are_called_against_zero_and_depth_against_its_median():
+    ratios = track("c", np.repeat([0, 0.58, 0.15, -1], [200, 50, 100, 50]))
+    expected = ["neutral", "gain", "neutral", "loss"]
+    assert rc.segment(ratios).segments["call"].tolist() == expected
+    depth = rc.segment(ratios.assign(value=30 * 2 ** ratios["value"]))
+    assert depth.segments["call"].tolist() == expected
+    assert depth.baseline == pytest.approx(30, rel=0.01)
+    assert depth.calls(0.1).tolist() == ["neutral", "gain", "gain", "loss"]
+    assert depth.calls(baseline=15).tolist() == ["gain", "gain", "gain", "neutral"]
+
+
+def test_the_empty_stretches_of_an_exome_do_not_set_the_baseline():
+    depth = np.repeat([0, 40, 0, 60, 0, 40], [900, 50, 900, 50, 900, 50])
+    assert rc.segment(track("c", depth, sd=0), penalty=10).baseline == 40
+
+
+def test_a_segment_is_cut_at_a_large_gap_which_is_no_change():
+    starts = 1000 * np.arange(300) + 10**8 * (np.arange(300) >= 100)
+    data = track("c", np.repeat([0, 1], [200, 100]), starts)
+    for result in (rc.segment(data), rc.segment(data, n_changes=1)):
+        assert result.segments[["start", "end", "n"]].tolist() == [
+            (0, 100_000, 100),
+            (100_100_000, 100_200_000, 100),
+            (100_200_000, 100_300_000, 100),
+        ]
+        assert result.changes["position"].tolist() == [100_200_000]
+        assert "cut at 1 large gap" in repr(result)
+    assert len(rc.segment(data, max_gap=np.inf).segments) == 2
+
+
+def test_one_missing_chromosome_does_not_flatten_the_plot():
+    data = pd.concat([track("chr1", np.repeat([0, 0.5], 200)), track("chrY", np.full(30, -24))])
+    result = rc.segment(data)
+    low, high = result.plot().get_ylim()
+    assert -0.5 < low < 0 < 0.5 < high < 1
+    assert result.plot(ylim=(-30, 3)).get_ylim() == (-30, 3)
+    ax = result.plot(region="chr1:150,000-250,000")
+    assert (ax.get_xlim(), len(ax.lines[0].get_xdata())) == ((150_000, 250_000), 100)
+    for region in ("chr2", "chr1:9000000-9000001", "chr1:5-2"):
+        with pytest.raises(ValueError, match="region"):
+            result.plot(region=region)
+
+
+def test_joined_results_equal_one_call():
+    records = {"a": DNA, "gap": "ACNNN", "b": DNA[::-1] * 2}
+    whole = rc.segment(records)
+    joined = whole.concatenate([rc.segment({name: text}) for name, text in records.items()])
+    assert repr(joined) == repr(whole)
+    assert joined.changes.tolist() == whole.changes.tolist()
+    assert joined.plot().get_xlim() == (0, 1805)
+
+
+def test_a_result_keeps_its_own_copy_of_the_data():
+    values = np.repeat([0.5, 1.5], 20)
+    result = rc.segment(values)
+    values[:] = 9
+    assert result.overview["mean"][[0, -1]].tolist() == [0.5, 1.5]

@@ -65,7 +65,7 @@ def segment(
         The noise's standard deviation for "normal_mean", and the least that a segment may have
         for "normal". By default it is estimated. Several columns may have one each.
     sensitivity : float
-        Divides the default penalty and thresholds. 1.3 finds weaker changes, and more false ones.
+        Divides the default penalty and thresholds. 1.2 finds weaker changes, and more false ones.
     weights : array_like or str, optional
         What multiplies each value's log-likelihood, or the name of a table's column that has it.
         A value of weight 2 has half the variance, and one of weight 0 is missing.

@@ -7,16 +7,25 @@ from numpy.typing import NDArray
 
 # In log2. One copy more than two, in a third of the cells, passes it.
 THRESHOLD = 0.2
+_NEARLY_EMPTY = 1000
 _CALLS = np.array(["loss", "neutral", "gain", ""])
 
 
 def usual_level(values: NDArray[Any], means: NDArray[Any], sizes: NDArray[Any]) -> float:
-    """Return 0 for log ratios, which are told by a negative value, or else the median level."""
+    """Return 0 for log ratios, which are told by a negative value, or else the median level.
+
+    Segments with next to no coverage, as between the targets of an exome, do not count.
+    """
     if np.fmin.reduce(values) < 0:
         return 0.0
-    order = np.argsort(means)
-    totals = sizes[order].cumsum()
-    return float(means[order[totals.searchsorted(totals[-1] / 2)]])
+    order = np.argsort(means)[: np.count_nonzero(sizes)]
+    means, sizes = means[order], sizes[order]
+
+    def median(weights: NDArray[Any]) -> float:
+        totals = weights.cumsum()
+        return float(means[totals.searchsorted(totals[-1] / 2)]) if len(means) else 0.0
+
+    return median(sizes * (means >= median(sizes * means) / _NEARLY_EMPTY))
 
 
 def calls(means: NDArray[Any], baseline: float, threshold: float) -> NDArray[np.str_]:
