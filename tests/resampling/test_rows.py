@@ -147,3 +147,8 @@ def test_a_table_of_one_row_names_the_values():
 def test_a_matrix_is_told_how_to_resample_its_rows():
     with pytest.raises(ValueError, match=r"axis=1.*paired=True"):
         rc.bootstrap(np.ones((5, 2)), lambda rows: rows.sum())
+
+
+def test_the_value_that_has_no_interval_is_named():
+    with pytest.raises(ValueError, match="value 'distinct' of every resample"):
+        rc.bootstrap(DOSE, lambda x: {"mean": x.mean(), "distinct": len(set(x))}, 99, rng=1)

@@ -27,6 +27,7 @@ Counts: TypeAlias = NDArray[np.int64]
 _kernels = _core.r_random
 # `r2dtable` keeps a logarithm for each count up to the total.
 _LARGEST_TABLE_TOTAL = 10**9
+_QUANTILES_AT_ONCE = 4096
 
 
 class CountDraws:
@@ -115,7 +116,9 @@ class CountDraws:
         source, out = self.bit_generator._source, _counts(len(sizes))
         sizes, chances = sizes.astype(float), chances.astype(float)
         huge = (sizes > COUNT.high) & (chances > 0) & (chances < 1)
-        edges = np.flatnonzero(np.diff(huge, prepend=-1, append=-1))
+        cuts = np.diff(huge, prepend=-1, append=-1)
+        cuts[::_QUANTILES_AT_ONCE] = 1  # SciPy does not hear Ctrl-C within a call.
+        edges = np.flatnonzero(cuts)
         for run in (slice(*ends) for ends in pairwise(edges)):
             if huge[run.start]:
                 levels = _kernels.uniform(source, 0, 1, np.empty(len(out[run])))

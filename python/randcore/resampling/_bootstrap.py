@@ -109,7 +109,7 @@ def bootstrap(
         single, index = not rows.vector, rows.names
         estimator = FunctionEstimator(rows.at, rows.observed, rows.sizes, paired)
     if estimator:
-        table, distribution = plan.run_one(estimator, statistic)
+        table, distribution = plan.run_one(estimator, statistic, index)
     else:
         table = _run_by_blocks(plan, checked, samples, paired)
     fields: Any = table[:, 0].tolist() if single else table
@@ -194,13 +194,14 @@ class _Plan:
     streams: jobs.Streams
     workers: jobs.Workers
 
-    def run_one(self, estimator: Estimator, statistic: Any) -> tuple[Floats, Floats]:
+    def run_one(self, estimator: Estimator, statistic: Any, names: Any) -> tuple[Floats, Floats]:
         """Do as `run` does, but raise where there is no answer."""
         for value in estimator.observed[~np.isfinite(estimator.observed)]:
             raise undefined_for_data(statistic, value)
         table, resampled = self.run(estimator)
-        for fields in table.T:
-            _explain_failure(fields, self.count)
+        for name, fields in zip(names or range(table.shape[1]), table.T, strict=True):
+            subject = f"statistic's value {name!r}" if table.shape[1] > 1 else "statistic"
+            _explain_failure(subject, fields, self.count)
         return table, resampled
 
     def run(self, estimator: Estimator) -> tuple[Floats, Floats]:
@@ -249,15 +250,15 @@ def _run_by_blocks(
     return np.concatenate(tables, axis=1)
 
 
-def _explain_failure(fields: Floats, count: int) -> None:
+def _explain_failure(subject: str, fields: Floats, count: int) -> None:
     _, low, _, stderr, _, undefined = fields
     if np.isnan(stderr):
         raise ValueError(
-            f"the statistic is NaN or infinite for {undefined:.0f} of the {count} resamples; "
+            f"the {subject} is NaN or infinite for {undefined:.0f} of the {count} resamples; "
             "the data may have too few distinct values for it"
         )
     if np.isnan(low):
         raise ValueError(
-            "the statistic of every resample lies on one side of the data's, so there is no BCa "
+            f"the {subject} of every resample lies on one side of the data's, so there is no BCa "
             "interval; use more resamples or method='percentile'"
         )
