@@ -29,6 +29,13 @@ def minuit(cost, start, limits):
     return search.migrad().errors
 
 
+def minos(cost, start, limits):
+    """Find the first parameter's 95% profile interval."""
+    search = Minuit(cost, *start)
+    search.errordef, search.limits = Minuit.LIKELIHOOD, limits
+    return search.migrad().valid and search.minos(0, cl=0.95).merrors
+
+
 # Each cost takes the sums that it can outside the search, and starts from the moments.
 POSITIVE, UNIT, FREE = (1e-9, None), (1e-9, 1 - 1e-9), (None, None)
 
@@ -83,7 +90,7 @@ def minuit_t(x):
     return minuit(cost, [5, np.median(x), x.std()], [POSITIVE, FREE, POSITIVE])
 
 
-def minuit_counts(x, exposure=1.0):
+def minuit_counts(x, exposure=1.0, run=minuit):
     def cost(mean, dispersion):
         r, odds = 1 / dispersion, dispersion * mean * exposure
         return (
@@ -93,7 +100,7 @@ def minuit_counts(x, exposure=1.0):
 
     scaled = x / exposure
     mean = scaled.mean() + 1e-3
-    return minuit(cost, [mean, max(scaled.var() / mean**2 - 1 / mean, 0.01)], [POSITIVE] * 2)
+    return run(cost, [mean, max(scaled.var() / mean**2 - 1 / mean, 0.01)], [POSITIVE] * 2)
 
 
 def regression(model, x, **options):

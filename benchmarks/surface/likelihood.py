@@ -1,14 +1,18 @@
 """Likelihood fits."""
 
+import shutil
+import tempfile
 from functools import partial
+from pathlib import Path
 
 import numpy as np
-from iminuit import Minuit
+import pandas as pd
 from scipy import stats
 
 import randcore as rc
-from benchmarks import likelihood
-from benchmarks.surface.case import OURS, PLAIN, Cases
+from benchmarks import expression, likelihood
+from benchmarks import likelihood_models as models
+from benchmarks.surface.case import OURS, PLAIN, Cases, SelfTimed
 from randcore.reference import likelihood as plain_likelihood
 
 cases = Cases()
@@ -55,22 +59,60 @@ def columns(n):
     yield "SciPy", lambda: [stats.gamma.fit(column, floc=0) for column in matrix.T]
 
 
-@cases.add("`maximize_likelihood`, a dose response of n points", 40, 20_000)
-def custom(n):
-    rng = np.random.default_rng(5)
-    dose = rng.uniform(0, 10, n)
-    counts = rng.poisson(2 + 30 * dose / (3 + dose))
+@cases.add("`fit`, weibull, a third censored", 15, 70_000)
+def censored(n):
+    times = np.minimum(np.random.default_rng(4).weibull(1.5, n), 1.06)
+    alive = times == 1.06
+    data = stats.CensoredData.right_censored(times, alive)
+    yield OURS, lambda: rc.fit(times, "weibull", censored=alive).stderr
+    yield "SciPy", partial(stats.weibull_min.fit, data, floc=0)
 
-    def log_likelihood(base, top, half):
-        mean = base + top * dose / (half + dose)
-        return counts @ np.log(mean) - mean.sum()
 
-    def with_iminuit():
-        search = Minuit(lambda base, top, half: -log_likelihood(base, top, half), **start)
-        search.errordef, search.limits = Minuit.LIKELIHOOD, (0, None)
-        return search.migrad().hesse().errors
+@cases.add("`Fit.interval`, a negative binomial's mean, n genes", 10, 300)
+def intervals(n):
+    counts = models.regression_data("negative_binomial", n, 12, 2)[0]
+    yield OURS, lambda: rc.fit(counts, "negative_binomial", axis=1).interval("mean")
+    yield (
+        "iminuit",
+        lambda: [likelihood.minuit_counts(gene, run=likelihood.minos) for gene in counts],
+    )
 
-    start = {"base": 1.0, "top": 10.0, "half": 1.0}
-    bounds = dict.fromkeys(start, (0, None))
-    yield OURS, lambda: rc.maximize_likelihood(log_likelihood, start, bounds).stderr
-    yield "iminuit", with_iminuit
+
+def own_model(title, **options):
+    @cases.add(f"`maximize_likelihood`, a dose response of n points{title}", 40, 20_000)
+    def contenders(n):
+        model = models.dose_response(n)
+        yield OURS, partial(models.maximize, model, **options)
+        yield "iminuit", partial(models.with_iminuit, model)
+
+
+own_model(", with restarts")
+own_model("", n_restarts=0)
+
+
+@cases.add("`regress`, Poisson, n values and 5 coefficients", 40, 50_000)
+def regression(n):
+    y, design = models.regression_data("poisson", 1, n, 5)
+    yield OURS, partial(models.regress, y[0], design, "poisson")
+    yield "statsmodels", partial(models.with_special_class, y, design, "poisson")
+
+
+@cases.add("`regress`, negative binomial, n genes of 24", 5, 200)
+def regressions(n):
+    y, design = models.regression_data("negative_binomial", n, 24, 3)
+    yield OURS, partial(models.regress, y, design, "negative_binomial", 1)
+    yield "statsmodels", partial(models.with_glm, y, design, "negative_binomial")
+
+
+@cases.add("`differential_expression`, n genes, 3 against 3", 200, 10_000)
+def genes(n):
+    rng = np.random.default_rng(6)
+    counts = rng.negative_binomial(10, 10 / (10 + rng.lognormal(5, 1.5, (n, 1))), (n, 6))
+    table = expression.experiment(
+        pd.DataFrame(counts, columns=list("uvwxyz")), condition=list("aaabbb")
+    )
+    yield OURS, partial(rc.differential_expression, *table, workers=1)
+    if shutil.which("Rscript"):
+        with tempfile.TemporaryDirectory() as folder:
+            seconds = expression.peers({"split": table}, Path(folder))["split"].seconds.iloc[0]
+        yield "edgeR", SelfTimed(lambda: seconds)

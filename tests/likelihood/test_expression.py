@@ -161,6 +161,7 @@ def test_a_handful_of_genes_can_be_tested(genes):
         (COUNTS, CONDITION, {"level": "control"}, r"one of \['heat'\]"),
         (COUNTS, CONDITION[1:], {}, "design has 7 rows"),
         (COUNTS * (np.arange(8) != 2), CONDITION, {}, "column 2 of counts has no reads"),
+        (COUNTS * (np.arange(3000)[:, None] % 8 != range(8)), CONDITION, {}, "give size_factors"),
         (FRAME, SHEET.rename({"s0": "S0"}), {}, "different labels"),
         (FRAME.reset_index(), SHEET, {}, "index_col=0"),
     ],

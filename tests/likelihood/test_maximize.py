@@ -362,3 +362,15 @@ def test_a_ratios_interval_is_fiellers_and_may_have_no_end():
     limit = stats.chi2.ppf(0.95, 1)
     assert interval(3) == approx(sorted(np.roots([9 - limit, -36, 36 - limit])), rel=1e-5)
     assert interval(1) == approx((np.roots([1 - limit, -12, 36 - limit]).max(), np.inf), rel=1e-5)
+
+
+def test_a_mixtures_spike_never_displaces_its_peak():
+    def log_likelihood(mu, sigma):
+        return np.logaddexp(normal_terms(data - mu, sigma), normal_terms(data - 3, 1))
+
+    data = np.array([-1.0, -0.4, 0.3, 0.5, 0.5, 0.5, 1.2, 2.5, 3.1, 4.0])
+    problem = log_likelihood, {"mu": 0.5, "sigma": 1}, {"sigma": (0, None)}
+    peak = rc.maximize_likelihood(*problem, n_restarts=0)
+    assert log_likelihood(0.5, 1e-30).sum() > peak.log_likelihood
+    for seed in range(5):
+        assert rc.maximize_likelihood(*problem, rng=seed).params == approx(peak.params)

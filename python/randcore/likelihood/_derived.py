@@ -86,18 +86,18 @@ class _Derived:
             return self.estimate
         path = [(0.0, self.estimate, self.point)]  # roots, values of the function, and points
 
-        def shortfall(_: Any, trial: Floats) -> Floats:
+        def shortfall(_: Any, trial: float) -> float:
             start = min(path, key=lambda step: (step[0] > 2 * abs(root), abs(step[1] - trial)))
             width = self._width(path, root)
-            path.append(self._profile(trial.item(), start[2], width))
+            path.append(self._profile(trial, start[2], width))
             # Either the function can go no further, or the likelihood sets it no limit.
             lags = abs(trial - path[-1][1]) > 100 * width
             ended = path[-1][0] < abs(root) and (lags or width > 1e6 * self.error)
-            return np.array([-math.inf if ended else path[-1][0] - abs(root)])
+            return -math.inf if ended else path[-1][0] - abs(root)
 
-        start, guess = np.array([self.estimate]), np.array([self.estimate + root * self.error])
+        start, guess = self.estimate, self.estimate + root * self.error
         end = math.copysign(math.inf, root)
-        if math.isinf(crossing(shortfall, start, -abs(root), guess, end, False, 1e-6).item()):
+        if math.isinf(crossing(shortfall, start, -abs(root), guess, end, False, 1e-6)):
             furthest = (max if root > 0 else min)(value for _, value, _ in path)
             return end if abs(furthest - self.estimate) > 1e6 * self.error else furthest
         (near_root, near, _), (far_root, far, _) = sorted(

@@ -85,8 +85,12 @@ def regress(
         )
     if isinstance(y, np.ndarray):
         _checks.fits_in_memory("y", y.size)
-    if not (isinstance(y, np.ndarray) and y.dtype.kind in "fiub"):
+    if np.asarray(y).dtype.kind not in "fiub":
+        if any(isinstance(value, str) for value in np.ravel(y)):
+            raise TypeError("y has text, but must be numbers: for two outcomes give y == 'yes'")
         _sample.numbers(y, "y")
+    if not np.size(y):
+        raise ValueError("y is empty, but must hold at least one value")
     sample = kind.read(y, weights, kind.choose_sizes(exposure, trials), axis, None)
     sample.values = np.asarray(sample.values, np.float64)
     many = sample.values.ndim == 2

@@ -75,8 +75,8 @@ def _line(fit: Estimates, position: int, profiled: bool) -> list[str]:
 
 def _matrix_parts(fit: Estimates) -> Parts:
     good, regression = fit.converged, isinstance(fit._model, Regression)
-    kind = "regressions of" if regression else "fits to"
-    yield f"{fit.family} {kind} {counted(len(good), 'sample')}: {good.sum():,} converged"
+    kind, noun = ("regressions of", "response") if regression else ("fits to", "sample")
+    yield f"{fit.family} {kind} {counted(len(good), noun)}: {good.sum():,} converged"
     if good.any():
         values, errors = (np.array(part)[:, good] for part in fit._solution[:2])
         ranked = np.quantile(values, [0, 0.5, 1], axis=1, method="lower")

@@ -36,6 +36,8 @@ def highest_maximum(
         found = objective.climb(origin, check=False, known=value)
         margin = 1e-4 * objective.unit + 3 * objective.tolerance(value)
         if found.outcome != Outcome.KNOWN and found.value > value + margin:
+            if not first.doubtful and _is_spike(objective, found.point, first.point):
+                continue
             best, point, value, agreeing = None, found.point, found.value, 1
             peaks = _peaks(objective, [point], thorough=False) + peaks
         elif found.outcome == Outcome.KNOWN or found.value > value - margin:
@@ -43,6 +45,18 @@ def highest_maximum(
             if best and best.doubtful and agreeing <= _AGREEING_CLIMBS:
                 best = min(best, objective.maximum(found.point), key=lambda m: bool(m.doubtful))
     return best or objective.maximum(point)
+
+
+def _is_spike(objective: Objective, point: Floats, peak: Floats) -> bool:
+    """Tell whether a climb has run into a pole on a bound, which is no estimate.
+
+    Every mixture has them, where a component's scale shrinks onto one value.
+    """
+    for bounds in (objective.low, objective.high):
+        for i in np.flatnonzero(abs(point - bounds) < 1e-6 * abs(peak - bounds)).tolist():
+            if objective.on_bound(point, i, bounds[i])[1] == -np.inf:
+                return bool(objective.maximum(point).doubtful)
+    return False
 
 
 def _peaks(objective: Objective, points: list[Floats], thorough: bool) -> list[Floats]:

@@ -69,11 +69,15 @@ def read_comparison(
         raise ValueError(f"counts has shape {shape}, but must be genes by samples: transpose it")
     if not isinstance(reference, Mapping):
         reference = {} if reference is None else {test: reference}
-    read = read_design(design, shape[1], samples if hasattr(samples, "isin") else None, reference)
+    if hasattr(design, "loc") and samples is not None:
+        import pandas
+
+        samples = pandas.Index(samples)
+    read = read_design(design, shape[1], samples, reference)
     tested, contrasts = _tested(read, test, level)
     rest = [i for i in range(len(read.names)) if i not in tested]
     full = Basis.of(read.matrix[:, rest + tested])
-    others = [term.name for term in read.terms if term.name != test]
+    others = [t.name if t.levels else f"a slope in {t.name}" for t in read.terms if t.name != test]
     if len(full.padded) >= shape[1]:
         raise ValueError(
             f"design has no replicates: its {len(full.padded)} coefficients fit the {shape[1]} "
@@ -135,16 +139,16 @@ def _tested(design: Design, test: Any, level: Any) -> tuple[list[int], list[str]
 def size_factors(counts: NDArray[Any]) -> Floats:
     """Return each sample's median ratio to the genes' geometric means (Anders and Huber 2010).
 
-    A long table gives an even selection of its genes, which changes a factor by under 0.1%.
+    A long table gives an even selection of its genes, of at least 50,000.
     """
     complete = np.flatnonzero(counts.all(axis=1))
-    if not len(complete):
+    if len(complete) < 20 and 10 * len(complete) <= np.count_nonzero(counts.any(axis=1)):
         empty = np.flatnonzero(~counts.any(axis=0))
         raise ValueError(
             f"column {empty[0]} of counts has no reads: leave that sample out"
             if len(empty)
-            else "every gene has a count of 0 somewhere, which leaves none to compare the "
-            "samples' depths by: give size_factors=, such as each sample's total"
+            else f"only {len(complete)} genes have reads in every sample, which is too few to "
+            "compare the samples' depths by: give size_factors=, such as each sample's total"
         )
     logs = np.log(counts[complete[:: 1 + len(complete) // 100_000]].T, dtype=float, order="C")
     medians = np.median(logs - logs.mean(axis=0), axis=1, overwrite_input=True)

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from randcore.likelihood._base import Cdf, Fixed, Parameter, Solution
-from randcore.likelihood._columns import Column, Columns, log, positive
+from randcore.likelihood._columns import Column, Columns, exp, log, positive
 from randcore.likelihood._families._family import Family
+from randcore.likelihood._profile import log_ratio_at
 from randcore.likelihood._sample import Support
 
 
@@ -29,6 +30,10 @@ class Exponential(Family):
         error = 0.0 * rate if fixed else rate / count**0.5
         log_likelihood = count * log(rate) - rate * total
         return Solution((rate,), (error,), log_likelihood, log_likelihood > -math.inf)
+
+    def profile_guess(self, solution: Solution, fixed: Fixed, position: int, root: float) -> Column:
+        """Solve for the interval's end directly."""
+        return solution.values[0] * exp(log_ratio_at(root / self.event_count**0.5))
 
     def distribution(self, values: Columns, size: Column) -> Any:
         """Return the exponential distribution."""

@@ -7,8 +7,9 @@ import numpy as np
 
 from randcore import _core
 from randcore.likelihood._base import Cdf, Fixed, Parameter, Solution
-from randcore.likelihood._columns import Column, Columns, log, positive
+from randcore.likelihood._columns import Column, Columns, exp, log, plain, positive
 from randcore.likelihood._families._family import Family
+from randcore.likelihood._profile import log_ratio_at
 from randcore.likelihood._sample import POSITIVE, REAL
 
 _HALF_LOG_TWO_PI = math.log(2 * math.pi) / 2
@@ -42,6 +43,15 @@ class Normal(Family):
         errors = (0 not in fixed) * error, (1 not in fixed) * error * 0.5**0.5
         log_likelihood = count * (self.level - log(sigma) - square / sigma / sigma / 2)
         return Solution((mu, sigma), errors, log_likelihood, log_likelihood > -math.inf)
+
+    def profile_guess(self, solution: Solution, fixed: Fixed, position: int, root: float) -> Column:
+        """Solve for the interval's end directly."""
+        (mu, sigma), unit = solution.values, root / self.sample.count**0.5
+        if position == 1:
+            return sigma * exp(-log_ratio_at(-(2**0.5) * unit) / 2)
+        return mu + sigma * (
+            unit if 1 in fixed else plain(np.copysign(np.expm1(unit**2) ** 0.5, root))
+        )
 
     def distribution(self, values: Columns, size: Column) -> Any:
         """Return the normal distribution."""

@@ -7,8 +7,9 @@ import numpy as np
 
 from randcore import _core
 from randcore.likelihood._base import Cdf, Fixed, Parameter, Solution
-from randcore.likelihood._columns import Column, Columns, log_ratio, positive, times, where
+from randcore.likelihood._columns import Column, Columns, exp, log_ratio, positive, times, where
 from randcore.likelihood._families._family import Family
+from randcore.likelihood._profile import log_ratio_at
 from randcore.likelihood._sample import COUNTS
 
 
@@ -45,6 +46,11 @@ class Poisson(Family):
         gain = times(self.sample.total, log_ratio(fixed[0], positive(self.rate), change))
         log_likelihood = gain - change * self.exposure
         return Solution((fixed[0],), (0.0 * change,), log_likelihood, log_likelihood > -np.inf)
+
+    def profile_guess(self, solution: Solution, fixed: Fixed, position: int, root: float) -> Column:
+        """Solve for the interval's end directly."""
+        ratio = exp(log_ratio_at(root / positive(self.sample.total) ** 0.5))
+        return where(self.rate > 0, self.rate * ratio, root * root / 2 / self.exposure)
 
     def distribution(self, values: Columns, size: Column) -> Any:
         """Return the Poisson distribution."""

@@ -103,7 +103,7 @@ class StudentT(Iterative):
         inverted = solution._replace(values=(1 / solution.values[0], *solution.values[1:]))
         if position > 0:
             return super().profile_guess(inverted, fixed, position, root)
-        return np.divide(1, super().profile_guess(inverted, fixed, position, -root))
+        return plain(np.divide(1, super().profile_guess(inverted, fixed, position, -root)))
 
     def failure(self, row: int) -> str:
         """Name the spike."""

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from randcore import jobs
-from randcore._table import counted
 from randcore.likelihood._base import Fixed, Parameter, Solution
 from randcore.likelihood._columns import Column, plain, take
 from randcore.likelihood._regression._basis import Basis, Fits
+from randcore.likelihood._regression._degeneracy import aliasing, diagnoses
 from randcore.likelihood._regression._design import Design
 from randcore.likelihood._regression._new_values import NewValues
 from randcore.likelihood._regression._responses import Finished
-from randcore.likelihood._regression._separation import diagnose
 from randcore.likelihood._sample import Floats, Sample
 
 _STATE = ("problems", "coefficients", "aliased", "aliasing", "singular", "lost")
@@ -62,13 +61,16 @@ class Regression(NewValues):
         self.coefficients = values[:, :-1].copy()
         converged = np.isfinite(finished.log_likelihood)
         self._note_failures(~converged, np.isfinite(fits.value))
-        self._note_singular(np.flatnonzero(fits.rank < rank), fixed, fits, values, errors)
-        self._note_aliasing(basis, free)
-        values[:, :-1][:, self.aliased] = errors[:, :-1][:, self.aliased] = errors[~converged] = (
-            np.nan
-        )
+        if len(singular := np.flatnonzero(fits.rank < rank)):
+            self._note_singular(singular, fixed, fits, values, errors)
+        if basis.aliased.any():
+            self.aliased[free] = basis.aliased
+            names = np.array(self.design.names, object)[free]
+            self.aliasing = aliasing(basis, self.design.matrix[:, free], names)
+            values[:, :-1][:, self.aliased] = errors[:, :-1][:, self.aliased] = np.nan
+        errors[~converged] = np.nan
         size = len(self.parameters)
-        first, second = np.triu_indices(size, 1)
+        first, second = np.nonzero(np.arange(size)[:, None] < np.arange(size))
         correlations = covariances[first, second] / errors.T[first] / errors.T[second]
         correlations[~np.isfinite(correlations)] = 0
         columns = (tuple(part) for part in (values.T[:size], errors.T[:size], correlations))
@@ -206,77 +208,26 @@ class Regression(NewValues):
             self.problems
         )
 
-    def _note_aliasing(self, basis: Basis, free: Any) -> None:
-        matrix, names, notes = self.design.matrix, self.design.names, []
-        for i in np.array(free, np.intp)[basis.aliased].tolist():
-            lengths = np.linalg.norm(matrix, axis=0)
-            shares = abs(basis.to_coefficients @ (basis.directions @ matrix[:, i])) * lengths[free]
-            parts = [names[free[j]] for j in np.flatnonzero(shares > 1e-6 * lengths[i])]
-            notes.append(
-                f"{names[i]} is aliased with {', '.join(parts)}"
-                if parts
-                else f"{names[i]} is all 0"
-            )
-            self.aliased[i] = True
-        self.aliasing = "; ".join(f"{note}, and is left out" for note in notes)
-
     def _note_singular(
         self, rows: Any, fixed: Fixed, fits: Fits, values: Floats, errors: Floats
     ) -> None:
-        if not len(rows):
-            return
+        """Make infinite or NaN the estimates that some rows' information does not determine."""
         basis, free = self._basis(fixed)
-        shape, sample = (len(values), basis.length), self.sample
+        parts = self.sample.values, self.sample.weights, self._trials(), self._offsets(fixed)
         y, weights, trials, offsets = (
-            np.broadcast_to(default if part is None else part, shape)[rows]
-            for part, default in (
-                (sample.values, 0),
-                (sample.weights, 1),
-                (self._trials(), 1),
-                (self._offsets(fixed), 0),
-            )
+            np.broadcast_to(default if part is None else part, (len(values), basis.length))[rows]
+            for part, default in zip(parts, (0, 1, 1, 0), strict=True)
         )
         predictor = fits.estimates[rows, :-1] @ basis.directions + offsets
+        # Beside large counts, the information is lost in rounding sooner.
         least = np.maximum(1e-7, 1e-10 * (y * weights).sum(axis=1, keepdims=True) / weights.max())
-        sides = self.response.separated(y, trials, predictor, least) * (self.support.whole)
-        seen, patterns = (weights > 0) & (trials > 0), {}  # type: ignore[var-annotated]
-        for n, key in enumerate(np.where(seen, sides, 2).astype(np.int8)):
-            patterns.setdefault(key.tobytes(), []).append(n)
-        singular, lost, problems = (
-            np.zeros(len(values), bool),
-            np.zeros(len(values), int),
-            dict(self.problems),
-        )
-        for first, *others in patterns.values():
-            jobs.checkpoint()
-            found, alike = (
-                diagnose(basis, seen[first], sides[first], predictor[first]),
-                rows[[first, *others]],
-            )
-            columns = np.array(free)[found.undetermined]
-            if len(columns):
-                signs = found.signs[found.undetermined]
-                values[np.ix_(alike, columns)], errors[np.ix_(alike, columns)] = (
-                    signs * np.inf,
-                    np.nan,
-                )
-                singular[alike], lost[alike] = True, found.lost
-                reason = _reason(
-                    [self.parameters[i].name for i in columns], signs, (seen * sides)[first].any()
-                )
-                problems |= dict.fromkeys(alike.tolist(), reason)
+        sides = self.response.separated(y, trials, predictor, least) * self.support.whole
+        singular, lost = np.zeros(len(values), bool), np.zeros(len(values), int)
+        names, problems = np.array(self.design.names, object)[free], dict(self.problems)
+        for alike, found in diagnoses(basis, (weights > 0) & (trials > 0), sides, predictor):
+            cells = np.ix_(rows[alike], np.array(free)[found.undetermined])
+            values[cells], errors[cells] = found.signs[found.undetermined] * np.inf, np.nan
+            singular[rows[alike]], lost[rows[alike]] = True, found.lost
+            problems |= dict.fromkeys(rows[alike].tolist(), found.reason(names))
         self.singular, self.problems = self._like_sample(singular), problems
         self.lost = self._like_sample(lost) if lost.any() else 0
-
-
-def _reason(names: list[str], signs: Floats, separated: bool) -> str:
-    if not separated:
-        return f"the values that are not missing cannot determine {', '.join(names)}"
-    infinite = [name for name, sign in zip(names, signs, strict=True) if sign] or names
-    rest = len(names) - len(infinite)
-    return (
-        f"separation: some values are predicted perfectly, so there is no finite estimate of "
-        f"{', '.join(infinite)}"
-        + f", which leaves {counted(rest, 'other')} undetermined"
-        * (rest > 0)
-    )
