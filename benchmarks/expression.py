@@ -54,6 +54,14 @@ def comparisons():
         "pasilla": experiment(read("pasilla"), condition=list("aaaabbb")),
         "airway": experiment(read("airway"), donor=list("ppqqrrss"), condition=list("ab" * 4)),
         "yeast": experiment(yeast[first], condition=list("aaabbb")),
+        "pasilla, by library type": experiment(
+            read("pasilla"), kind=list("ssppspp"), condition=list("aaaabbb")
+        ),
+        "airway, unpaired": experiment(read("airway"), condition=list("ab" * 4)),
+        "yeast, 2 against 2": experiment(yeast.iloc[:, [-1, -2, 20, 21]], condition=list("aabb")),
+        "yeast, 12 against 12": experiment(
+            yeast.iloc[:, np.r_[60:72, 25:37]], condition=["a"] * 12 + ["b"] * 12
+        ),
     }
 
 

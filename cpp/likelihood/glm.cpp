@@ -13,6 +13,7 @@ namespace {
 constexpr int kMostPasses = 300;
 // Newton's decrement is the squared distance to the maximum, in standard errors.
 constexpr double kConverged = 1e-12;
+constexpr double kInner = 1e-5;
 constexpr double kTrusted = 1e-6;  // a step whose gain may be lost in rounding
 
 double dot(std::span<const double> a, std::span<const double> b) {
@@ -75,7 +76,7 @@ class Fitter {
     estimates[size_] = dispersion_;
     summary[kValue] = sums_.value;
     summary[kCounted] = sums_.counted;
-    summary[kRank] = static_cast<double>(cholesky_.rank());
+    summary[kRank] = static_cast<double>(std::min(cholesky_.rank(), size_ - (drifting_ ? 1 : 0)));
     summary[kLogDeterminant] = cholesky_.log_determinant();
     if (covariance.empty()) return;
     const auto by_dispersion = [&](std::size_t i) { return i < size_ ? step_[i] : 1; };
@@ -125,19 +126,21 @@ class Fitter {
   }
 
   // Maximises over the coefficients.
-  bool climb() {
+  bool climb(double tolerance = kConverged) {
     pass(coefficients_, GlmStage::kCoefficients);
     double last = std::numeric_limits<double>::infinity();
     for (int passes = 0; passes < kMostPasses;) {
       const double decrement = choose_step();
       const double value = sums_.value;
       if (!std::isfinite(decrement + value)) return false;
-      const bool trusted = decrement < kTrusted + 1e-13 * std::abs(value) / mean_weight_;
+      const double rounding = kTrusted * mean_weight_ + 1e-13 * std::abs(value);
+      const bool trusted = decrement * mean_weight_ < rounding;
       const bool stalled = trusted && decrement >= last;
       last = decrement;
-      if (decrement < kConverged || stalled || problem_.family.linear) {
+      if (decrement < tolerance || stalled || problem_.family.linear) {
         for (std::size_t i = 0; i < size_; ++i) coefficients_[i] += step_[i];
         sums_.value += decrement * mean_weight_ / 2;
+        drifting_ = stalled && dot(step_, step_) > 1e-2;
         return true;
       }
       // The predictors change by at most 4 on average, or by as much as they are.
@@ -146,7 +149,7 @@ class Fitter {
       for (double length = std::min(1.0, std::sqrt(reach / dot(step_, step_)));; length /= 3) {
         for (std::size_t i = 0; i < size_; ++i) trial_[i] = coefficients_[i] + length * step_[i];
         pass(trial_, GlmStage::kCoefficients);
-        if (++passes == kMostPasses || trusted || sums_.value >= value) break;
+        if (++passes == kMostPasses || sums_.value >= value - (trusted ? rounding : 0)) break;
       }
       std::swap(coefficients_, trial_);
     }
@@ -159,7 +162,8 @@ class Fitter {
         {.size = 1, .start = {start}, .offsets = {1 / (1 + mean_)}, .observations = count_});
     while (!search.done()) {
       dispersion_ = search.trial()[0];
-      if (!climb() && !(guess() && climb())) return false;
+      // The last step squares the error that is left, and the dispersion's own steps shrink.
+      if (!climb(kInner) && !(guess() && climb())) return false;
       pass(coefficients_, GlmStage::kDispersion);
       step_ = sums_.gradient;
       cholesky_.solve(step_);
@@ -200,6 +204,8 @@ class Fitter {
   double mean_weight_ = 0;
   double dispersion_ = 0;
   double dispersion_variance_ = 0;
+  bool drifting_ =
+      false;  // the steps stayed long though they gained nothing, so a direction is flat
 };
 
 }  // namespace

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace randcore::optimize {
 namespace {
 
-constexpr int kMostNewtonSteps = 20;
+constexpr int kMostNewtonSteps = 10;
 constexpr double kLeastCurvature = 1e-6;
 
 // The BFGS update of the axes, for a step over which the slopes fell by `fall`.
@@ -141,7 +142,7 @@ bool Climb::quick_check() {
       !std::ranges::all_of(scaling.factors, agrees)) {
     return false;
   }
-  frame_ = again;
+  frame_ = std::move(again);
   return true;
 }
 

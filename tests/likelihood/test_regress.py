@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
-from scipy import special, stats
+from scipy import optimize, special, stats
 
 import randcore as rc
 
@@ -179,6 +179,16 @@ def test_complete_separation_names_the_covariate_that_causes_it():
     assert "noise" not in str(caught[0].message)
     assert (fit.converged, fit.params["marker"]) == (False, np.inf)
     assert np.isnan(fit.params["noise"])
+
+
+def test_separation_is_flagged_exactly_where_a_linear_programme_finds_it():
+    rng = np.random.default_rng(5)
+    x = np.c_[np.ones(12), rng.standard_t(2, (12, 3))]
+    rows = rng.random((300, 12)) < special.expit(rng.normal(0, 1, (300, 4)) @ x.T)
+    for y, message in zip(rows, rc.regress(rows, x, "bernoulli", axis=1).message, strict=True):
+        signed = (2 * y[:, None] - 1) * x
+        best = optimize.linprog(-signed.sum(axis=0), -signed, np.zeros(12), bounds=(-1, 1))
+        assert message.startswith("separation" if best.fun < -1e-7 else "converged")
 
 
 def test_one_overlapping_pair_is_not_separation():

@@ -136,19 +136,16 @@ def _plain_values(function: Any, general: UserFunction) -> Any:
     On a small sample, a `general` call costs as much as the function itself. It is left with the
     points that raise, and with all points once a result has been of another type.
     """
-    layout, add, floats = general.layout, np.add.reduce, np.dtype(float)
-    names, numbers, usual = list(layout.shapes), not any(layout.shapes.values()), True
+    add, floats, usual = np.add.reduce, np.dtype(float), True
 
     def values(rows: Floats) -> list[float]:
         nonlocal usual
         found: list[float] = []
-        for row in rows.tolist() if numbers else rows:
-            result = None
-            if usual:
-                try:  # noqa: SIM105
-                    result = function(**(dict(zip(names, row)) if numbers else layout.by_name(row)))  # noqa: B905
-                except Exception:
-                    pass
+        for arguments in _arguments(general.layout, rows):
+            try:
+                result = function(**arguments) if usual else None
+            except Exception:
+                result = None
             if type(result) is np.ndarray and result.dtype is floats and result.size:
                 result = add(result, None)
             elif not isinstance(result, float):
@@ -158,6 +155,15 @@ def _plain_values(function: Any, general: UserFunction) -> Any:
         return found
 
     return values
+
+
+def _arguments(layout: Layout, rows: Floats) -> list[dict[str, Any]]:
+    """Cut each row into Python floats, and arrays that the function is free to change."""
+    names, parts = layout.shapes, None
+    if any(names.values()):
+        columns = [p.of(rows).copy() if p.shape else p.of(rows).tolist() for p in layout.parameters]
+        parts = zip(*columns)  # noqa: B905 (a keyword would double the cost of zip)
+    return [dict(zip(names, part)) for part in parts or rows.tolist()]  # noqa: B905
 
 
 def _dumped(function: Any) -> Any:

@@ -129,7 +129,10 @@ def _matrix(given: Any) -> Floats:
 
 
 def _require_finite(name: str, values: Floats) -> None:
-    if not -LARGEST <= values.min() <= values.max() <= LARGEST:
+    flat = values.ravel()
+    with np.errstate(all="ignore"):
+        small = flat @ flat <= LARGEST**2
+    if not small:
         _checks.require(name, values, abs(values) <= LARGEST, "finite: drop the incomplete rows")
 
 

@@ -61,7 +61,9 @@ class Regression(NewValues):
         self.coefficients = values[:, :-1].copy()
         converged = np.isfinite(finished.log_likelihood)
         self._note_failures(~converged, np.isfinite(fits.value))
-        if len(singular := np.flatnonzero(fits.rank < rank)):
+        # Rounding can leave a trace of information in a direction that has none.
+        vague = np.einsum("rii->r", fits.covariances[:, :-1, :-1]) > 1e8
+        if len(singular := np.flatnonzero((fits.rank < rank) | vague)):
             self._note_singular(singular, fixed, fits, values, errors)
         if basis.aliased.any():
             self.aliased[free] = basis.aliased
@@ -73,11 +75,10 @@ class Regression(NewValues):
         first, second = np.nonzero(np.arange(size)[:, None] < np.arange(size))
         correlations = covariances[first, second] / errors.T[first] / errors.T[second]
         correlations[~np.isfinite(correlations)] = 0
-        columns = (tuple(part) for part in (values.T[:size], errors.T[:size], correlations))
-        solution = Solution(
-            next(columns), next(columns), finished.log_likelihood, converged, next(columns)
-        )
-        return solution if self.sample.values.ndim == 2 else solution.rows(0)
+        parts = values.T[:size], errors.T[:size], correlations
+        found = [tuple(p if self.sample.values.ndim == 2 else p[:, 0].tolist()) for p in parts]
+        top, converged = self._like_sample(finished.log_likelihood), self._like_sample(converged)
+        return Solution(found[0], found[1], top, converged, found[2])
 
     def profile(self, solution: Solution, fixed: Fixed) -> Column:
         """Start from the predictor that is nearest to the estimate's."""
@@ -96,6 +97,14 @@ class Regression(NewValues):
             i: column for i, column in enumerate(points.T) if i >= self.size or not self.aliased[i]
         }
         return self._fit(fixed, None, rows=len(points))[1].log_likelihood
+
+    def profile_guess(self, solution: Solution, fixed: Fixed, position: int, root: float) -> Column:
+        """Allow for a spread that grows as a coefficient moves, which is exact for the normal."""
+        if position == self.size or self.response.extra is None or self.size in fixed:
+            return math.nan
+        count = self.sample.count
+        reach = np.copysign(np.sqrt(count * np.expm1(root * root / count)), root)
+        return plain(solution.values[position] + reach * solution.errors[position])
 
     def profile_start(self, solution: Solution, position: int) -> Column:
         """Return where the search stopped on its way to infinity."""
@@ -220,7 +229,7 @@ class Regression(NewValues):
         )
         predictor = fits.estimates[rows, :-1] @ basis.directions + offsets
         # Beside large counts, the information is lost in rounding sooner.
-        least = np.maximum(1e-7, 1e-10 * (y * weights).sum(axis=1, keepdims=True) / weights.max())
+        least = np.maximum(2e-6, 1e-10 * (y * weights).sum(axis=1, keepdims=True) / weights.max())
         sides = self.response.separated(y, trials, predictor, least) * self.support.whole
         singular, lost = np.zeros(len(values), bool), np.zeros(len(values), int)
         names, problems = np.array(self.design.names, object)[free], dict(self.problems)
