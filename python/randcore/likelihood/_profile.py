@@ -94,7 +94,7 @@ def crossing(
             break
         if rows is not None and not going.all():
             kept = np.flatnonzero(going)
-            rows, state = rows[kept], tuple(take(part, kept) for part in state)  # type: ignore[assignment]
+            rows, state = rows[kept], tuple(take(part, kept) for part in state)
         start, inner, outer, bracketed, last, last_value, trial = state
         towards_end = outer if closed else outer + (inner - outer) / 4
         fallback = where(bracketed, (inner + outer) / 2, towards_end)
