@@ -93,6 +93,13 @@ def test_lists_of_labels_are_series_though_they_have_one_length():
     assert read([[6, 1]] * 3, labels=list("123456")).lengths.tolist() == [2, 2, 2]
 
 
+def test_groups_are_named_series():
+    groups = pd.DataFrame({"arm": list("qpq"), "log2": [0.5, 1.5, 2.5]}).groupby("arm")["log2"]
+    data = read(groups)
+    parts = data.split(data.values, groups)
+    assert {name: part.tolist() for name, part in parts.items()} == {"p": [1.5], "q": [0.5, 2.5]}
+
+
 def test_a_value_without_weight_is_missing():
     data = read({"a": [4, 5], "b": [6]}, weights={"b": [2], "a": [0, 0.5]})
     np.testing.assert_array_equal(data.values, [np.nan, 5, 6])

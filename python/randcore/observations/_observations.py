@@ -140,7 +140,7 @@ class Observations(Stored):
         if self.single:
             return rows
         parts = [rows[begin:end] for begin, end in pairwise(self.offsets.tolist())]
-        if self.intervals is not None:
+        if self.intervals is not None or hasattr(given, "ngroups"):
             return dict(zip(self.names, parts, strict=True))
         return dict(zip(given.keys(), parts, strict=True)) if hasattr(given, "keys") else parts
 

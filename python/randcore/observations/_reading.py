@@ -75,6 +75,8 @@ def read(
         data = list(data)
     elif isinstance(data, np.ndarray):
         check_length(argument, data.size)
+    elif hasattr(data, "ngroups"):  # pandas' groupby
+        data = dict(iter(data))
 
     if isinstance(data, Observations):
         found = _weighted(data, weights, argument)

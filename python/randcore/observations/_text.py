@@ -21,7 +21,7 @@ def as_sequences(data: Any, has_alphabet: bool, labels: Sequence[str] | None, ar
         return data
     is_column = hasattr(data, "dtype") and not isinstance(data, str | bytes)
     if is_column:
-        if getattr(data.dtype, "kind", "O") not in "USOT" or len(data.shape) != 1:
+        if getattr(data.dtype, "kind", "O") not in "USOT" or len(getattr(data, "shape", ())) != 1:
             return None
         if (is_categorical(data) and not has_alphabet) or np.ma.is_masked(data):
             return None
