@@ -14,6 +14,7 @@
 
 namespace randcore::bindings {
 namespace {
+namespace likelihood_bindings {  // All the bindings are compiled as one file.
 
 using likelihood::kMaxParameters;
 using likelihood::kNaN;
@@ -311,9 +312,7 @@ py::tuple glm(const std::string& name, const Array<double>& design, const Array<
   return py::make_tuple(estimates, covariances, summaries);
 }
 
-}  // namespace
-
-void register_likelihood(py::module_ module) {
+void define(py::module_& module) {
   using C = py::handle;
   define_sums(module, "survey", [](auto s, auto... a) { return s.survey(a...); });
   define_sums<C>(module, "deviations", [](auto s, auto... a) { return s.deviations(a...); });
@@ -332,5 +331,10 @@ void register_likelihood(py::module_ module) {
   module.def("glm", &glm);
   module.attr("GLM_PADDING") = likelihood::kGlmPadding;
 }
+
+}  // namespace likelihood_bindings
+}  // namespace
+
+void register_likelihood(py::module_ module) { likelihood_bindings::define(module); }
 
 }  // namespace randcore::bindings

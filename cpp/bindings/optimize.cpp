@@ -9,6 +9,7 @@
 
 namespace randcore::bindings {
 namespace {
+namespace optimize_bindings {  // All the bindings are compiled as one file.
 
 optimize::Vector as_vector(const Doubles& array) {
   return {view(array).begin(), view(array).end()};
@@ -96,9 +97,7 @@ py::tuple take_newton_step(const py::object& values, const py::object& gradients
                         to_array(step.point), step.value);
 }
 
-}  // namespace
-
-void register_optimize(py::module_ module) {
+void define(py::module_& module) {
   module.def("maximize", &maximize_objective);
   module.def("newton_step", &take_newton_step);
   module.def("measure_noise", [](const py::object& values, const Doubles& point, double value,
@@ -107,5 +106,10 @@ void register_optimize(py::module_ module) {
     return optimize::measure_noise(objective, as_frame(point, value, axes), level);
   });
 }
+
+}  // namespace optimize_bindings
+}  // namespace
+
+void register_optimize(py::module_ module) { optimize_bindings::define(module); }
 
 }  // namespace randcore::bindings
