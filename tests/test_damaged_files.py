@@ -74,6 +74,7 @@ def sound_motifs(motifs):
     ],
     ids=["fasta", "bedgraph", "numbers", "input", "motifs"],
 )
+@pytest.mark.filterwarnings("ignore:.*left out")
 def test_a_damaged_file_is_read_or_refused_by_name(read, texts, is_sound):
     rng = random.Random(1)
     messages = []

@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import io
 import json
 import pickle
 from pathlib import Path
@@ -10,10 +11,15 @@ import numpy as np
 import pytest
 
 import randcore as rc
+from randcore._stored import FORMAT, Stored
 
 STORED = Path(__file__).parent / "stored"
 RELEASES = sorted(path.parent for path in STORED.glob("*/facts.json"))
 PICKLES = [path for release in RELEASES for path in sorted(release.glob("*.pickle"))]
+# Undocumented attributes whose layout has changed. What they are used for is still checked.
+REARRANGED = {"0.1.0/observations": ".intervals"}
+# These hold an open file, or a view for one calculation.
+NOT_STORED = {rc.sequences.FastaFile, rc.observations.Present}
 
 
 @pytest.fixture(autouse=True)
@@ -44,13 +50,16 @@ def test_a_stored_object_is_whole_and_works(path, specimens):
     found = specimens.facts(path.stem, thing)
     expected = json.loads((path.parent / "facts.json").read_text())[path.stem]
     assert expected
+    rearranged = REARRANGED.get(f"{path.parent.name}/{path.stem}", ())
     for key, values in expected.items():
+        if key.startswith(rearranged):
+            continue
         rounded = [
             pytest.approx(value, rel=1e-6, nan_ok=True) if type(value) is float else value
             for value in values
         ]
         assert found[key] == rounded, key
-    if hasattr(thing, "plot") and path.stem not in ("fit_rows", "fit_custom"):
+    if hasattr(thing, "plot") and path.stem not in ("fit_rows", "fit_custom", "fit_regression"):
         assert np.ravel(thing.plot())[0].has_data()
 
 
@@ -74,4 +83,23 @@ def test_every_public_type_has_a_stored_specimen():
         and not issubclass(kind, Warning)
     }
     assert rc.HMM in public
-    assert public - {type(load(path)) for path in PICKLES} == set()
+    assert public - {type(load(path)) for path in PICKLES} == NOT_STORED
+
+
+def test_the_rows_of_a_track_from_0_1_keep_their_coordinates():
+    starts, ends = load(STORED / "0.1.0" / "observations.pickle").intervals
+    assert (starts.tolist(), ends.tolist()) == ([*range(0, 160, 10)], [*range(10, 170, 10)])
+
+
+def test_new_pickles_name_public_packages_and_hold_a_format(specimens):
+    class Public(Opener):
+        def find_class(self, module, name):
+            if module.startswith("randcore"):
+                assert name in getattr(rc, module.removeprefix("randcore.")).__all__
+            return super().find_class(module, name)
+
+    for name, thing in specimens.make().items():
+        copy = Public(io.BytesIO(pickle.dumps(thing, protocol=4))).load()
+        np.testing.assert_equal(specimens.facts(name, copy), specimens.facts(name, thing), name)
+        if isinstance(thing, Stored):
+            assert thing.__getstate__()[0] == FORMAT, name

@@ -34,6 +34,7 @@ _AREAS = {
     "likelihood": ("differential_expression", "fit", "maximize_likelihood", "regress"),
     "resampling": ("bootstrap", "monte_carlo_test", "permutation_test", "replicate"),
     "observations": (),
+    "segments": (),
     "simulate": (),
     "jobs": (),
     "reference": (),
@@ -51,6 +52,7 @@ if TYPE_CHECKING:
     from randcore import resampling as resampling
     from randcore import sampling as sampling
     from randcore import segmentation as segmentation
+    from randcore import segments as segments
     from randcore import sequences as sequences
     from randcore import simulate as simulate
     from randcore.hmm import HMM as HMM

@@ -3,6 +3,7 @@
 Old pickles name `Laplace`, `log_normal` and `log_likelihood`, so those stay here as they are.
 """
 
+import io
 import warnings
 from collections.abc import Mapping
 
@@ -54,7 +55,33 @@ def make():
     flanks = ["".join(row) for row in rc.default_rng(1).choice(list("ACGT"), (8, 24))]
     (motif,) = rc.find_motifs([f"{x[:12]}GCACGTGA{x[12:]}" for x in flanks], 8, rng=1)
     bootstrap = rc.bootstrap(COUNTS, "mean", 199, rng=1)
+    parallel = rc.RStream(1, kind="L'Ecuyer-CMRG", sample_kind="Rounding").next_stream()
+    numpys = rc.numpy_random.default_rng(1), rc.numpy_random.RandomState(1)
+    for generator in numpys:
+        generator.normal(size=3)
+    groups = {"condition": ["a", "a", "a", "b", "b", "b"]}
+    levels = np.outer(np.arange(1, 201), [1, 1, 1, 1, 1, 1]) * (1 + 3 * np.eye(200, 6, 3))
+    expression = rc.default_rng(1).poisson(levels)
+    observations = rc.observations.read(track)
     return {
+        "r_stream_parallel": parallel,
+        "mrg32k3a": used(rc.random.MRG32k3a(1)),
+        "numpy_generator": numpys[0],
+        "numpy_random_state": numpys[1],
+        "input": rc.sequences.read_input(io.StringIO("1.5\n2.5\n")),
+        "observations_track": observations,
+        "intervals": observations.intervals,
+        "segmentation_columns": rc.segment(np.transpose([COUNTS, COUNTS[::-1]]) / 3, axis=0),
+        "hmm_negative_binomial": rc.hmm.NegativeBinomial([2, 10], 0.1),
+        "hmm_student_t": rc.hmm.StudentT([2, 10], 1.5),
+        "hmm_bernoulli": rc.hmm.Bernoulli([0.1, 0.9]),
+        "motif_rna": rc.Motif.from_consensus("UGUANAUA"),
+        "comparison": rc.compare_motifs(motif, ["CACGTG", "GATA", "TGACTCA"]),
+        "enrichment": rc.motif_enrichment(motif, [f"{x}GCACGTGA" for x in flanks], flanks, rng=1),
+        "fit_regression": rc.regress(COUNTS, np.c_[np.ones(16), np.arange(16)], "poisson"),
+        "fit_censored": rc.fit(COUNTS, "weibull", censored=np.greater(COUNTS, 11)),
+        "differential_expression": rc.differential_expression(expression, groups),
+        "bootstrap_vector": rc.bootstrap(COUNTS, lambda x: [x.mean(), x.std()], 99, rng=1),
         "mt19937": used(rc.MT19937(1)),
         "mt19937_state": used(rc.MT19937(1, like="r")).state,
         "lcg": used(rc.LCG(6364136223846793005, 1, 2**64, seed=1)),
@@ -128,6 +155,16 @@ USES = {
     "lcg_state": lambda state: restored(rc.LCG(16807, 0, 2**31 - 1), state),
     "generator": spawned,
     "r_stream": lambda stream: (stream.rnorm(2), stream.sample(10)),
+    "r_stream_parallel": lambda stream: (stream.sample(10), stream.next_stream().rgamma(2, 3)),
+    "mrg32k3a": continued,
+    "numpy_generator": lambda rng: (rng.normal(size=2), rng.random(700)[::233]),
+    "numpy_random_state": lambda rng: (rng.normal(size=2), rng.random(700)[::233]),
+    "observations_track": lambda observations: rc.segment(observations, n_changes=1).segments,
+    "hmm_negative_binomial": lambda emissions: decoded(emissions, COUNTS),
+    "hmm_student_t": lambda emissions: decoded(emissions, COUNTS),
+    "hmm_bernoulli": lambda emissions: decoded(emissions, np.greater(COUNTS, 5)),
+    "fit_regression": lambda fit: fit.interval("coefficients"),
+    "fit_censored": lambda fit: fit.interval("shape"),
     "alias_table": drawn,
     "inverse_table": drawn,
     "inverse_sampler": drawn,
