@@ -77,7 +77,8 @@ void adjust(std::vector<Similarity>& matches, double tests) {
 Database::Database(std::span<const double> probabilities, std::span<const std::int64_t> widths,
                    std::size_t letters)
     : letters_(letters),
-      columns_(std::accumulate(widths.begin(), widths.end(), std::size_t{0})),
+      columns_(
+          static_cast<std::size_t>(std::accumulate(widths.begin(), widths.end(), std::int64_t{0}))),
       planes_(probabilities.size()),
       targets_(widths.size()) {
   const auto fits = [](std::int64_t w) { return w > 0 && w <= std::int64_t{kMaxComparedWidth}; };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <numeric>
 #include <stdexcept>
 
@@ -59,8 +60,10 @@ double log_fisher(double hits, double size, double other_hits, double other_size
   const double log_first = log_choose(size, hits) + log_choose(other_size, other_hits) -
                            log_choose(size + other_size, hits + other_hits);
   double sum = 1;
-  for (double term = 1; term > 1e-17 * sum; sum += term) {
+  double term = 1;
+  while (term > 1e-17 * sum) {
     term *= (size - hits) * other_hits / ((hits + 1) * (other_size - other_hits + 1));
+    sum += term;
     hits += 1;
     other_hits -= 1;
   }
@@ -87,7 +90,7 @@ std::size_t climb_ladder(std::span<const Site> sites, std::span<const Site> cont
     const double pooled = hits[penalty] + control_hits[penalty];
     const double stricter = penalty == 0 ? 0 : hits[penalty - 1] + control_hits[penalty - 1];
     if (pooled == stricter || p_values[penalty] > most) continue;
-    most = p_values[penalty] / 2;
+    most = p_values[penalty] / std::numbers::sqrt2;
     const double log_p = log_fisher(hits[penalty], static_cast<double>(sites.size()),
                                     control_hits[penalty], static_cast<double>(controls.size()));
     if (++rungs > 1 && log_p >= result.log_p_value) continue;

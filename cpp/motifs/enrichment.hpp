@@ -2,7 +2,8 @@
 // sites crowd the sequences' centres.
 //
 // Each sequence is scored by its best match. A ladder of thresholds is chosen among these scores,
-// blind to which set has which: each rung's site p-value is at most half that of the last.
+// blind to which set has which: each rung's site p-value is below the last by a factor of sqrt(2)
+// or more.
 // Fisher's exact test is made at every rung, and the least p-value is multiplied by their number.
 // Time is that of a scan, and memory is O(motifs * sequences).
 #pragma once

@@ -26,12 +26,7 @@ std::vector<double> convolve(const Penalties& penalties, std::span<const double>
   for (std::size_t index = 0; index < penalties.width(); ++index) {
     const auto column = penalties.column(index);
     next.assign(std::min(chances.size() + worst(column), bound), 0.0);
-    for (std::size_t letter = 0; letter < column.size(); ++letter) {
-      const auto shift = static_cast<std::size_t>(column[letter]);
-      const std::size_t end = std::min(chances.size() + shift, next.size());
-      const double frequency = background[letter];
-      for (std::size_t k = shift; k < end; ++k) next[k] += frequency * chances[k - shift];
-    }
+    simd::dispatch<ColumnAdder>([&](auto adder) { adder.add(chances, column, background, next); });
     chances.swap(next);
     jobs::checkpoint();
   }

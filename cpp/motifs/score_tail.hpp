@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "motifs/penalties.hpp"
+#include "simd/dispatch.hpp"
 
 namespace randcore::motifs {
 
@@ -18,5 +19,12 @@ namespace randcore::motifs {
 // a perfect match is likelier than that. Penalties below `granted` pass whatever their chance.
 std::vector<double> score_tail(const Penalties& penalties, std::span<const double> background,
                                double p_value, std::size_t granted);
+
+template <simd::Target>
+struct ColumnAdder {
+  // Adds to `next` the chance of each total penalty with one more column, as far as it has room.
+  static void add(std::span<const double> chances, std::span<const std::int32_t> column,
+                  std::span<const double> background, std::span<double> next);
+};
 
 }  // namespace randcore::motifs

@@ -20,6 +20,8 @@ MotifsLike: TypeAlias = Any
 
 def as_motifs(motifs: MotifsLike, argument: str = "motifs") -> list[Motif]:
     """Return a list of one or more motifs. The keys of a dict of motifs become their names."""
+    if isinstance(motifs, Motif):
+        return [motifs]
     if _is_one(motifs):
         items = [_as_motif(motifs, argument)]
     elif isinstance(motifs, Mapping):
@@ -53,7 +55,7 @@ def names_of(motifs: list[Motif]) -> NDArray[np.object_]:
 def widths_of(motifs: list[Motif], most: int, job: str) -> NDArray[np.int64]:
     """Return the motifs' widths, which must not exceed the `most` that `job` takes."""
     widths = np.array([motif.width for motif in motifs], np.int64)
-    if widths.max() > most:
+    if max(widths.tolist()) > most:
         raise ValueError(
             f"{motifs[widths.argmax()].name!r:.40} is {widths.max():,} positions wide, "
             f"but {job} takes motifs of at most {most:,}"

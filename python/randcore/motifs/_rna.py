@@ -12,6 +12,9 @@ def is_rna(sequences: SequencesLike, alphabet: str | None) -> bool:
     """Tell whether the `alphabet` named is "rna", or if none is, whether U stands for every T."""
     if alphabet is not None or isinstance(sequences, EncodedSequences):
         return alphabet is not None and motif_alphabet(alphabet).name == RNA.name
+    items = sequences if isinstance(sequences, list) else [sequences]
+    if any(type(item) is str and "T" in item for item in items):
+        return False  # Without the cost of naming them all.
     texts = named_texts(sequences).texts
     if any("T" in text or "t" in text for text in texts):
         return False

@@ -90,7 +90,7 @@ class ScanJob:
     ) -> None:
         self.motifs = as_motifs(motifs)
         self.widths = widths_of(self.motifs, _core.motifs.MAX_WIDTH, "a scan")
-        self.narrowest, self.widest = int(self.widths.min()), int(self.widths.max())
+        self.narrowest, self.widest = min(self.widths.tolist()), max(self.widths.tolist())
         self.encoding = common_encoding(self.motifs)
         self.p_value = None if p_value is None else _number("p_value", p_value, 0, 1)
         self.pseudocount = _number("pseudocount", pseudocount, 1e-12, 1e12)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -50,18 +51,14 @@ class Scanner:
         odds = (counts / background + pseudocount) / (totals + pseudocount)
         scores = np.rint(STEPS_PER_BIT * np.log2(odds)).astype(np.int32)
         penalties = scores.max(axis=1, keepdims=True) - scores
-        bounds = np.cumsum([0, *map(len, matrices)])
-        self.best_p_values = np.multiply.reduceat((penalties == 0) @ background, bounds[:-1])
+        *starts, end = 0, *accumulate(map(len, matrices))
+        self.best_p_values = np.multiply.reduceat((penalties == 0) @ background, starts)
         granted = [0] * len(matrices)
         if grant_perfect:
             as_often = counts == np.where(penalties == 0, counts, 0).max(axis=1, keepdims=True)
-            granted = (
-                np.add.reduceat((penalties * as_often).max(axis=1), bounds[:-1]) + 1
-            ).tolist()
+            granted = (np.add.reduceat((penalties * as_often).max(axis=1), starts) + 1).tolist()
         self.kernel = _core.motifs.Scanner(background)
-        settings = zip(
-            bounds[:-1].tolist(), bounds[1:].tolist(), granted, both_strands, strict=True
-        )
+        settings = zip(starts, [*starts[1:], end], granted, both_strands, strict=True)
         self.hit_rates = np.array(
             [self.kernel.add(scores[a:b], p_value, grant, both) for a, b, grant, both in settings]
         )

@@ -52,7 +52,7 @@ def enrichment(
     rungs, most = [], math.inf
     for threshold in sorted(set(best.values())):
         if tail[round(100 * threshold)] <= most:
-            most = tail[round(100 * threshold)] / 2
+            most = tail[round(100 * threshold)] / math.sqrt(2)
             passing = [index for index, score in best.items() if score >= threshold]
             hits = sum(index < len(sequences) for index in passing)
             others = len(passing) - hits
