@@ -228,7 +228,8 @@ class Motif(Displayed, Stored):
         probabilities = self.probabilities
         logs = np.log2(np.where(probabilities > 0, probabilities, 1))
         bits: NDArray[np.float64] = math.log2(len(self.letters)) + (probabilities * logs).sum(1)
-        return bits.clip(min=0) * self.occupancy
+        bits *= self.occupancy
+        return bits.clip(min=0)
 
     @property
     def consensus(self) -> str:
