@@ -26,21 +26,21 @@ Windows::Windows(const Layout& layout, const Clock& clock, const Track& track) :
   sums_.reserve(values.size() + 1);
   moved_.resize(values.size());
   std::size_t count = 0;
+  double previous = 0;  // The precision of a value in the row before.
   Sums sums{};
   sums_.push_back(sums);
   for (std::size_t series = 0; series + 1 < layout.offsets.size(); ++series) {
     const auto begin = static_cast<std::size_t>(layout.offsets[series]);
     const auto end = static_cast<std::size_t>(layout.offsets[series + 1]);
     for (std::size_t row = begin; row < end; ++row) {
-      const std::size_t last = row > begin ? row - 1 : row;
-      const double before = values[last];
+      const double before = values[row > begin ? row - 1 : row];
       const double step = values[row] - before;
       const double precision = track.precisions[row];
-      const double variances =
-          layout.size(row) / precision + layout.size(last) / track.precisions[last];
+      const double each = layout.repeats.empty() ? precision : precision / layout.size(row);
       sums.weight += precision;
       sums.value += precision * (values[row] - values[begin]);
-      sums.roughness += std::min(step * step / variances, kRoughest);
+      sums.roughness += std::min(step * step / 2 * std::min(each, previous), kRoughest);
+      previous = each;
       sums_.push_back(sums);
       moved_[count] = static_cast<std::uint32_t>(row);
       count += moves(before, values[row]) ? 1 : 0;

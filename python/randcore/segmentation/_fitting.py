@@ -33,7 +33,7 @@ class Series(NamedTuple):
     def without_missing(self, present: Present) -> "Series":
         if present.values is self.values:
             return self
-        weights, repeats = (at[present.kept] if at.size else at for at in self[2:])
+        weights, repeats = (_noise.pick(at, present.kept) for at in (self.weights, self.repeats))
         return Series(self.name, present.values, weights, repeats)
 
 
@@ -100,8 +100,10 @@ def prepare(
     if len(data.values) > 1 << 31:
         check_length("a sequence in data", int(data.lengths.max()))
     by_noise = automatic and sigma is None and not model.categorical
-    sizes = len(data.labels), model.parameters(data)
-    return data, Settings(model, *sizes, n_changes, penalty, min_size, sigma, sensitivity, by_noise)
+    counts = len(data.labels), model.parameters(data)
+    return data, Settings(
+        model, *counts, n_changes, penalty, min_size, sigma, sensitivity, by_noise
+    )
 
 
 def _checked_sigma(data: Observations, model: Model, sigma: Any) -> Any:

@@ -32,9 +32,16 @@ class Sample(NamedTuple):
     offsets: Integers
 
 
+def pick(optional: NDArray[Any], rows: Any) -> NDArray[Any]:
+    """Return some rows of weights or repeats, which stay empty if each is 1."""
+    return optional[rows] if optional.size else optional
+
+
 def row_weights(weights: Floats, repeats: Integers) -> Floats:
     """Return what multiplies the log-likelihood of each row."""
-    return repeats * (weights if weights.size else 1.0) if repeats.size else weights
+    if not repeats.size:
+        return weights
+    return repeats.astype(np.float64) * (weights if weights.size else 1)
 
 
 class _Track(NamedTuple):
@@ -114,7 +121,7 @@ def _clean(sample: Sample, column: Floats) -> _Track:
     if sample.values.ndim > 1 and (missing := np.isnan(column)).any():
         # The noise is measured on the cells that are there. The others get next to no weight.
         kept = np.flatnonzero(~missing)
-        weights, repeats = (at[kept] if at.size else at for at in (sample.weights, sample.repeats))
+        weights, repeats = pick(sample.weights, kept), pick(sample.repeats, kept)
         part = _clean(
             Sample(column[kept], weights, repeats, kept.searchsorted(sample.offsets)), column[kept]
         )

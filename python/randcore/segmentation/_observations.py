@@ -35,7 +35,8 @@ def as_observations(
     """
     options = {"alphabet": alphabet, "mask_lowercase": mask_lowercase}
     found, chosen = read(data, model, weights=weights, bin_size=bin_size, axis=axis, **options)
-    return Observations(**vars(found) | {"model": chosen.name})
+    fields: dict[str, Any] = vars(found) | {"model": chosen.name}
+    return Observations(**fields)
 
 
 def read(data: Any, model: str | None, **options: Any) -> tuple[observations.Observations, Model]:

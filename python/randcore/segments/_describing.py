@@ -156,7 +156,7 @@ def describe(
         segments=structured(columns),
         change_points=change_points,
         gains=gains,
-        log_likelihood=float(scores[:count].sum()) + model.constant(data),
+        log_likelihood=float(np.add.reduce(scores[:count])) + model.constant(data),
         penalty=one_or_each(penalties),
         sigma=one_or_each(sigmas),
         inflation=one_or_each(inflations),

@@ -65,6 +65,10 @@ def draw(
     if len(segments) == 0:
         return ax
     fields, ylabel = _drawn_fields(segments)
+    if fields[0].startswith("mean_") and "state" in (segments.dtype.names or ()):
+        _draw_segments(ax, segments, "state")  # No one level stands for several columns.
+        ax.set_yticks(np.unique(segments["state"]))
+        return _finish(ax, layout, segments, "state")
     middles, heights, width = _points(windows, fields, layout)
     dots: dict[str, Any] = {"markeredgewidth": 0, "rasterized": len(middles) > 5 * _WINDOWS}
     dots["markersize"] = 6 if len(middles) <= 200 else 3 if len(middles) <= 5 * _WINDOWS else 2
@@ -85,6 +89,10 @@ def draw(
         levels = np.array([segments[field] for field in fields])
         _mark(ax, segments[(levels > high).any(axis=0)], 0.98, "^", "above the axis")
         _mark(ax, segments[(levels < low).any(axis=0)], 0.02, "v", "below the axis")
+    return _finish(ax, layout, segments, ylabel)
+
+
+def _finish(ax: "Axes", layout: "_Layout", segments: NDArray[Any], ylabel: str) -> "Axes":
     _label_positions(ax, layout.names, layout.origins, layout.lengths)
     limits = max(segments["start"][0], layout.start), min(segments["end"][-1], layout.end)
     ax.set(xlim=limits, ylabel=ylabel)

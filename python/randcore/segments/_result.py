@@ -223,6 +223,8 @@ class Segmentation(Displayed, Stored):
             sigma_name: self.sigma,
             "baseline": self.baseline or None,
         }
+        if "state" in (self.segments.dtype.names or ()):  # The states have their own noise.
+            del settings[sigma_name]
         facts = [f"log-likelihood {self.log_likelihood:.3f}"]
         facts += [f"{name} {_span(value)}" for name, value in settings.items() if value is not None]
         noise = [] if self.inflation is None else [f"noise inflation {_span(self.inflation)}"]
@@ -249,6 +251,8 @@ def one_or_each(values: Sequence[Any]) -> Any:
     if isinstance(values[0], np.ndarray):
         table = np.array(values)
         return table[0] if (table == table[0]).all() else table
+    if len(values) == 1:
+        return values[0] if values[0] == values[0] else None
     distinct = {value for value in values if value == value}
     return np.array(values) if len(distinct) > 1 else next(iter(distinct), None)
 

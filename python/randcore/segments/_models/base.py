@@ -23,7 +23,7 @@ def total_weights(data: Observations) -> Floats:
     """Return what multiplies each row's log-likelihood, or an empty array if that is always 1."""
     if data.repeats is None:
         return UNWEIGHTED if data.weights is None else data.weights
-    return data.repeats * (1.0 if data.weights is None else data.weights)
+    return data.repeats.astype(np.float64) * (1 if data.weights is None else data.weights)
 
 
 class Model(ABC):

@@ -42,12 +42,14 @@ class Categorical(Model):
 
     def log_likelihoods(self, tallies: Floats, sigma: Any) -> Any:
         counts = tallies[:, :-1]
-        return (counts * np.log(counts / (counts.sum(1, keepdims=True) + TINY) + TINY)).sum(1)
+        totals = np.add.reduce(counts, 1)[:, None] + TINY
+        return np.add.reduce(counts * np.log(counts / totals + TINY), 1)
 
     def estimates(self, data: Observations, tallies: Floats) -> Columns:
         counts, sizes = tallies.T[:-1], tallies[:, -1].astype(np.int64)
-        totals = counts.sum(axis=0)
-        totals[sizes == 0] = np.nan
+        totals = np.add.reduce(counts)
+        if 0 in sizes:
+            totals[sizes == 0] = np.nan
         shares = dict(zip([f"freq_{label}" for label in data.labels], counts / totals, strict=True))
         if data.alphabet is not None and data.alphabet.name == "dna":
             first = {"gc": shares["freq_G"] + shares["freq_C"]}
