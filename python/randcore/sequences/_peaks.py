@@ -1,6 +1,7 @@
 """Reading the regions of a BED, narrowPeak or broadPeak file."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -12,7 +13,8 @@ _STRANDS = {"+": "+", "-": "-", "-1": "-", "\N{MINUS SIGN}": "-"}
 _SUMMIT, _BLOCK_STARTS = 9, 11
 
 
-class Region(NamedTuple):
+@dataclass(slots=True)
+class Region:
     """A region to cut, and the line that gave it. `strand` is "+", "-" or empty."""
 
     chromosome: str

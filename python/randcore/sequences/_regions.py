@@ -60,9 +60,10 @@ def read_regions(
 
 def _record(region: Region, text: str) -> Record:
     name = f"{region.chromosome}:{region.start}-{region.end}"
-    name += f"({region.strand})" if region.strand else ""
-    text = text.translate(_COMPLEMENT)[::-1] if region.strand == "-" else text
-    return Record(name, f"{name} {region.name}".rstrip(), text)
+    if region.strand:
+        name += f"({region.strand})"
+        text = text.translate(_COMPLEMENT)[::-1] if region.strand == "-" else text
+    return Record(name, f"{name} {region.name}" if region.name else name, text)
 
 
 class _Cutter:
@@ -106,7 +107,7 @@ class _Cutter:
             for name in self._wanted:
                 self._cut(name, len(fasta[name]), partial(_fetch, fasta.faidx, name))
         return all(
-            text.isalpha() and len(text) == region.end - region.start
+            text.encode().isalpha() and len(text) == region.end - region.start
             for text, region in zip(self.texts, self._regions, strict=True)
         )
 
