@@ -55,7 +55,7 @@ def measure(case: Case) -> list[object]:
 
 
 def worst_ratio(row: list[object]) -> float:
-    return min(row[4], row[6]) if row[4] else float("inf")
+    return min((ratio for ratio in (row[4], row[6]) if ratio), default=float("inf"))
 
 
 def main(only: str = "", areas: Sequence[str] = AREAS) -> None:

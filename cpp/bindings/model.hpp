@@ -8,8 +8,6 @@
 
 namespace randcore::bindings {
 
-void register_model(py::module_ module);
-
 inline void require_matching(bool condition) {
   if (!condition) throw std::invalid_argument("the arrays' shapes do not match");
 }

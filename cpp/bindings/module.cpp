@@ -1,7 +1,4 @@
 #include "bindings/bindings.hpp"
-#include "bindings/model.hpp"
-#include "bindings/optimize.hpp"
-#include "bindings/random_fill.hpp"
 
 PYBIND11_MODULE(_core, module) {
   using namespace randcore::bindings;

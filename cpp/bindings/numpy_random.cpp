@@ -151,7 +151,7 @@ void register_whole_numbers(py::module_& module) {
     return py::reinterpret_borrow<py::object>(out);
   });
   def_fast(module, "shuffle_rows", [](py::handle loan, py::handle array) -> py::object {
-    const random::Strided rows = rows_of(array);
+    const random::Strided rows = strided_rows(array);
     with_stream(loan, [&](Stream& stream) { without_gil([&] { shuffle(stream, rows); }); });
     return py::none();
   });

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "bindings/optimize.hpp"
+#include "bindings/bindings.hpp"
 #include "optimize/maximize.hpp"
 
 namespace randcore::bindings {

@@ -70,7 +70,7 @@ std::string shape_text(Lengths lengths) {
 
 }  // namespace
 
-random::Strided rows_of(py::handle array) {
+random::Strided strided_rows(py::handle array) {
   auto rows = py::reinterpret_borrow<py::array>(array);
   const std::size_t n = rows.shape(0);
   return {static_cast<std::byte*>(rows.mutable_data()), rows.strides(0), n,

@@ -30,7 +30,7 @@ random::Broadcast<T> broadcast_to(py::handle values, Lengths shape) {
 }
 
 // The items along an array's first axis. Each must be contiguous, and free of Python objects.
-random::Strided rows_of(py::handle array);
+random::Strided strided_rows(py::handle array);
 
 // The items of a list that no other thread knows of. The GIL must stay held while they move, since
 // the garbage collector reads them.

@@ -52,7 +52,7 @@ void register_integers(py::module_& module) {
 
 void register_orderings(py::module_& module) {
   def_fast(module, "shuffle_rows", [](const Source& source, py::handle array) -> py::object {
-    const Strided rows = rows_of(array);
+    const Strided rows = strided_rows(array);
     draw(source, py::reinterpret_borrow<py::array>(array).size(),
          [&] { shuffle(source.engine, rows); });
     return py::none();

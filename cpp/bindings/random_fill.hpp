@@ -120,10 +120,4 @@ py::object vector_fill(const Source& source, py::handle out, const Kernel& kerne
 void register_draws(py::module_& module);
 void register_distributions(py::module_& module);
 
-// NumPy's streams, in numpy_random.cpp.
-void register_numpy_random(py::module_ module);
-
-// R's streams, in r_random.cpp.
-void register_r_random(py::module_ module);
-
 }  // namespace randcore::bindings
