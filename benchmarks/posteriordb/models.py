@@ -6,11 +6,9 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from scipy import stats
 
 from randcore.sampling._diagnostics import diagnose
-
-# Its standard deviations are not known to 10%, since the tails are so heavy.
-UNSTABLE = {("one_comp", "K_m"), ("one_comp", "V_m")}
 
 
 @cache
@@ -59,6 +57,7 @@ def errors(model, post):
             own = diagnose(values[..., None])[0].mcse if own is None else own
             error = np.hypot(own, moments["sd"] / reference_ess**0.5)
             means.append(abs(values.mean() - moments["mean"]) / error)
-            if (model.name, name) not in UNSTABLE:
+            # With heavy tails, the reference's own deviation is not known to well within 10%.
+            if stats.kurtosis(values, axis=None, fisher=False) < 1 + 4 * 0.025**2 * reference_ess:
                 deviations.append(abs(values.std() / moments["sd"] - 1))
     return max(means), max(deviations)

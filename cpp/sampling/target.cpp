@@ -33,18 +33,33 @@ bool Target::in_box(const double* point) const {
   return inside;
 }
 
+std::size_t Target::admit(std::span<const double> points, std::span<double> log_jacobians) {
+  const std::size_t free = dimension();
+  const std::size_t width = transform_.dimension();
+  const bool identity = transform_.is_identity();
+  admitted_.resize(log_jacobians.size() * width);
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < log_jacobians.size(); ++i) {
+    const double* const from = &points[i * free];
+    double* const point = &admitted_[count * width];
+    bool finite = true;
+    for (std::size_t j = 0; identity && j < width; ++j) {
+      point[j] = from[j];
+      finite &= std::abs(from[j]) < kInfinity;
+    }
+    const double log_jacobian = identity ? 0 : transform_.constrain(from, point);
+    const bool admitted = finite && log_jacobian > -kInfinity && in_box(point);
+    log_jacobians[i] = admitted ? log_jacobian : -kInfinity;
+    count += static_cast<std::size_t>(admitted);
+  }
+  return count;
+}
+
 bool Target::evaluate(std::span<const double> points, std::span<double> values,
                       std::span<double> gradients) {
   const std::size_t free = dimension();
   const std::size_t width = transform_.dimension();
-  admitted_.resize(values.size() * width);
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    double* const point = &admitted_[count * width];
-    values[i] = transform_.constrain(&points[i * free], point);
-    if (!in_box(point)) values[i] = -kInfinity;
-    count += static_cast<std::size_t>(values[i] > -kInfinity);
-  }
+  const std::size_t count = admit(points, values);
   if (count == 0) return false;
   results_.resize(count);
   slopes_.resize(gradients.empty() ? 0 : count * width);

@@ -42,6 +42,8 @@ class Target {
   void constrain(std::span<double> rows, std::size_t count) const;
 
  private:
+  // Fills admitted_ with the points that are within bounds, on the user's scale, and counts them.
+  std::size_t admit(std::span<const double> points, std::span<double> log_jacobians);
   [[nodiscard]] bool in_box(const double* point) const;
 
   model::Function& log_density_;

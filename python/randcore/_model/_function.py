@@ -14,6 +14,7 @@ from randcore._model._results import as_values, forgivingly, gather, write_gradi
 
 # A vectorised function's temporary arrays grow with the points in a call, times its data.
 _POINTS_A_CALL = 256
+_NOTHING = np.empty(0)
 _FAILED = float("nan")  # Told by its identity from a NaN that the function returns.
 
 
@@ -127,34 +128,52 @@ class UserFunction:
         self, function: Any, rows: Floats, value: bool, gradient: bool
     ) -> tuple[Floats, Floats]:
         """Call the function or its gradient, and read the wanted parts of what comes back."""
-        values = np.full(len(rows), np.nan)
-        gradients = np.full(rows.shape if gradient else 0, np.nan)
-        source = self.name if value else "gradient"
         if not self._vectorized:
-            results = self._call_each(function, rows)
-            slopes = results
-            if value and self._joint:
-                pairs = list(map(self._pair, results))
-                results, slopes = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-            if value:
-                results = list(map(self._total, results)) if self._terms else results
-                values = gather(self.name, results, lambda i: self.layout.describe(rows[i]))
-            for i in range(len(gradients)):
-                # Where the function is not finite, what stands for its gradient is not read.
-                if slopes[i] is not _FAILED and (not value or math.isfinite(values[i])):
-                    write_gradient(source, slopes[i], self.layout, gradients[i])
-            return values, gradients
-        size = self.batch or _POINTS_A_CALL
+            return self._read_each(self._call_each(function, rows), rows, value, gradient)
+        size, calls = self.batch or _POINTS_A_CALL, []
         for start in range(0, len(rows), size):
-            for part, count, result in self._call_together(function, rows, start, start + size):
-                found, slopes = self._pair(result) if value and self._joint else (result, result)
-                kept = part.stop - part.start
-                if value:
-                    values[part] = self._one_each(found, count, rows[part.start])[:kept]
-                if gradient:
-                    out = gradients[part] if count == kept else np.empty((count, rows.shape[1]))
-                    write_gradient(source, slopes, self.layout, out)
-                    gradients[part] = out[:kept]
+            calls += self._call_together(function, rows, start, start + size)
+        if len(calls) == 1 and calls[0][1] == calls[0][0].stop - calls[0][0].start == len(rows):
+            return self._read_together(calls[0][2], len(rows), rows[0], value, gradient)
+        values, gradients = (
+            np.full(len(rows), np.nan),
+            np.full(rows.shape if gradient else 0, np.nan),
+        )
+        for part, count, result in calls:
+            found, slopes = self._read_together(result, count, rows[part.start], value, gradient)
+            values[part] = found[: part.stop - part.start]
+            gradients[part] = slopes[: part.stop - part.start]
+        return values, gradients
+
+    def _read_each(
+        self, results: list[Any], rows: Floats, value: bool, gradient: bool
+    ) -> tuple[Floats, Floats]:
+        slopes = results
+        if value and self._joint:
+            pairs = list(map(self._pair, results))
+            results, slopes = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+        if value:
+            results = list(map(self._total, results)) if self._terms else results
+            values = gather(self.name, results, lambda i: self.layout.describe(rows[i]))
+        else:
+            values = np.zeros(len(rows))
+        gradients = np.full(rows.shape, np.nan) if gradient else _NOTHING
+        for i in range(len(gradients)):
+            # Where the function is not finite, what stands for its gradient is not read.
+            if slopes[i] is not _FAILED and math.isfinite(values[i]):
+                write_gradient(
+                    self.name if value else "gradient", slopes[i], self.layout, gradients[i]
+                )
+        return values, gradients
+
+    def _read_together(
+        self, result: Any, count: int, first: Floats, value: bool, gradient: bool
+    ) -> tuple[Floats, Floats]:
+        found, slopes = self._pair(result) if value and self._joint else (result, result)
+        values = self._one_each(found, count, first) if value else np.zeros(count)
+        gradients = np.empty((count, len(first))) if gradient else _NOTHING
+        if gradient:
+            write_gradient(self.name if value else "gradient", slopes, self.layout, gradients)
         return values, gradients
 
     def _call_each(self, function: Any, rows: Floats) -> list[Any]:
