@@ -57,7 +57,10 @@ def errors(model, post):
             own = diagnose(values[..., None])[0].mcse if own is None else own
             error = np.hypot(own, moments["sd"] / reference_ess**0.5)
             means.append(abs(values.mean() - moments["mean"]) / error)
-            # With heavy tails, the reference's own deviation is not known to well within 10%.
-            if stats.kurtosis(values, axis=None, fisher=False) < 1 + 4 * 0.025**2 * reference_ess:
+            # With heavy tails, the reference's own deviation has an error over a third of 10%.
+            if (
+                stats.kurtosis(values, axis=None, fisher=False)
+                < 1 + 4 * (0.1 / 3) ** 2 * reference_ess
+            ):
                 deviations.append(abs(values.std() / moments["sd"] - 1))
     return max(means), max(deviations)

@@ -89,12 +89,12 @@ class Run {
   void begin() {
     target_.evaluate(state_.points, values_, gradients_);
     for (std::size_t i = 0; i < chains_.size(); ++i) {
-      // The start is vouched for, so a function that has stopped working is never excused.
-      if (std::isnan(values_[i])) target_.excuse(row(state_.points, i), 0, row(state_.points, i));
       Phase& start = chains_[i].start;
       chains_[i].index = i;
       std::ranges::copy(row(state_.points, i), start.point.begin());
       kick(start, i, 0);
+      // With nowhere for the density to fall on the way, this throws.
+      if (std::isnan(start.energy())) target_.excuse(start.point, -kInfinity, start.point);
       draw_path(chains_[i]);
     }
   }
@@ -113,14 +113,18 @@ class Run {
     target_.evaluate(points_, {values_.data(), count}, gradients_);
     for (std::size_t i = 0; i < count; ++i) {
       Chain& chain = chains_[i];
-      if (std::isnan(values_[i]) && !leapfrog_.approaching) {
+      const bool inside = values_[i] > -kInfinity;
+      if (inside) kick(chain.now, i, chain.step_size);
+      const bool failed = std::isnan(inside ? chain.now.kinetic : values_[i]);
+      if (failed && !leapfrog_.approaching) {
         target_.excuse(chain.start.point, chain.start.log_density, chain.now.point);
       }
-      if (values_[i] > -kInfinity) {
-        kick(chain.now, i, chain.step_size);
-        follow(chain);
-      } else {
+      if (!inside) {
         leave_support(chain);
+      } else if (failed) {
+        end_step(chain, nullptr);
+      } else {
+        follow(chain);
       }
     }
   }
@@ -165,13 +169,24 @@ class Run {
     return chain.halvings == 0 && chain.proposal_halvings == 0;
   }
 
-  void follow(Chain& chain) {
+  // A path that climbs further than one within the mass could may gain that much energy.
+  [[nodiscard]] double allowance(const Chain& chain) const {
+    if (!leapfrog_.approaching) return 0;
+    return std::max(chain.now.log_density - chain.start.log_density - chain.start.kinetic, 0.0);
+  }
+
+  // Takes in the energy after the latest leapfrog step.
+  bool stays_stable(Chain& chain) const {
     const double energy = chain.now.energy();
-    if (!leapfrog_.approaching) chain.lowest_energy = std::min(chain.lowest_energy, energy);
+    if (leapfrog_.approaching)
+      return energy - chain.start.energy() <= kEnergyTolerance + allowance(chain);
+    chain.lowest_energy = std::min(chain.lowest_energy, energy);
     chain.highest_energy = std::max(chain.highest_energy, energy);
-    if (std::isnan(energy) || chain.highest_energy - chain.lowest_energy > kEnergyTolerance) {
-      return retry(chain);
-    }
+    return chain.highest_energy - chain.lowest_energy <= kEnergyTolerance;
+  }
+
+  void follow(Chain& chain) {
+    if (!stays_stable(chain)) return retry(chain);
     ++chain.taken;
     if (is_first_try(chain) && !displacements_.counts.empty()) measure(chain);
     if (chain.taken == chain.length << chain.halvings) arrive(chain);
@@ -195,7 +210,7 @@ class Run {
 
   void arrive(Chain& chain) {
     if (chain.proposal_halvings > 0) return end_step(chain, nullptr);
-    const double log_chance = chain.start.energy() - chain.now.energy();
+    const double log_chance = chain.start.energy() - chain.now.energy() + allowance(chain);
     if (chain.halvings == 0) {
       ++tally_.first_tries;
       tally_.first_chances += std::exp(std::min(log_chance, 0.0));

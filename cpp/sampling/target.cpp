@@ -82,7 +82,8 @@ bool Target::evaluate(std::span<const double> points, std::span<double> values,
 
 void Target::excuse(std::span<const double> point, double log_density,
                     std::span<const double> failed) {
-  if (++failures_ > kAlwaysTraced && !std::has_single_bit(failures_)) return;
+  ++failures_;
+  if (failures_ > kAlwaysTraced && !std::has_single_bit(failures_)) return;
   // Bisection closes in on the place where the function starts to fail.
   std::vector<double> between(point.size());
   double good = 0;

@@ -219,13 +219,14 @@ def test_counts_are_as_asked_and_a_seed_repeats(warmup):
     ("options", "message"),
     [
         ({"gradient": lambda x: -x * [1, 2]}, r"gradient is .* for x\[1\], but differences"),
+        ({"gradient": lambda x: np.where(x > 2, np.nan, -x)}, r"gradient is nan for x"),
         ({"gradient": True, "proposal": 1.0}, "proposal= or gradient=, not both"),
         ({"bounds": "ordered", "proposal": 1.0}, "with proposal= it must be a pair"),
     ],
 )
 def test_a_bad_argument_is_explained(options, message):
     with pytest.raises((TypeError, ValueError), match=message):
-        rc.metropolis(lambda x: bell(x)[0], [0, 1], **options)
+        rc.metropolis(lambda x: bell(x)[0], [0, 1], rng=1, **options)
 
 
 @pytest.mark.filterwarnings("ignore::randcore.sampling.ConvergenceWarning")
@@ -246,6 +247,13 @@ def test_a_flat_direction_among_many_is_never_called_converged():
         assert "improper" in str(error)  # noqa: PT017
     else:
         assert "improper" in post.verdict
+
+
+def test_a_wrong_sign_among_many_parameters_is_refused():
+    with pytest.raises(ValueError, match="check its sign"):
+        rc.metropolis(
+            lambda x: (-bell(x)[0], x), np.zeros(30), gradient=True, vectorized=True, rng=1
+        )
 
 
 def test_ctrl_c_stops_a_compiled_run():

@@ -2,7 +2,7 @@
 
 from randcore._model._bounds import Bounds, read_bounds
 from randcore._model._function import UserFunction
-from randcore._model._gradient_check import check_gradient
+from randcore._model._gradient_check import check_gradient, require_finite_gradient
 from randcore._model._optimize import (
     Batched,
     NewtonStep,
@@ -32,5 +32,6 @@ __all__ = [
     "newton_step",
     "read_bounds",
     "read_start",
+    "require_finite_gradient",
     "show",
 ]

@@ -25,17 +25,10 @@ def check_gradient(function: UserFunction, bounds: Bounds, row: Floats) -> None:
     if free is None:
         return
     point = bounds.transform.constrain(free)
-    with function.forgiven(False):
-        values, gradients = function.differentiate(point[None])
-    if not np.isfinite(gradients).all():
-        column = np.isfinite(gradients[0]).argmin()
-        raise ValueError(
-            f"the gradient is {gradients[0, column]} for {function.layout.labels[column]} at "
-            f"{function.layout.describe(point)}, but must be finite where {function.name} is"
-        )
-    claimed = bounds.transform.pull_back(free, gradients[0])
-    single = values[0] == np.float32(values[0])  # as from JAX, by default
-    rounding = 4 * np.finfo(np.float32 if single else np.float64).eps * abs(values[0])
+    value, gradient = require_finite_gradient(function, point)
+    claimed = bounds.transform.pull_back(free, gradient)
+    single = value == float(np.float32(value))  # as from JAX, by default
+    rounding = 4 * np.finfo(np.float32 if single else np.float64).eps * abs(value)
     steps = _STEPS[:, None] * np.maximum(abs(free), 0.1)
     slopes, doubtful = np.full(steps.shape, np.nan), np.arange(len(free))
     with function.forgiven(), np.errstate(all="ignore"):
@@ -48,10 +41,23 @@ def check_gradient(function: UserFunction, bounds: Bounds, row: Floats) -> None:
         # A step too short to change the value says nothing, unless no step does.
         slopes[(slopes == 0) & (slopes != 0).any(axis=0)] = np.nan
         errors = np.nan_to_num(abs(np.diff(slopes, axis=0)) + rounding / steps[:-1], nan=np.inf)
-    for j in doubtful:
+    for j in doubtful.tolist():
         k = errors[:, j].argmin()
         if abs(slopes[k, j] - claimed[j]) > 10 * errors[k, j] + _TOLERANCE * abs(claimed[j]):
             raise _disagreement(function, bounds, free, j, claimed[j], slopes[k, j])
+
+
+def require_finite_gradient(function: UserFunction, row: Floats) -> tuple[float, Floats]:
+    """Return the value and the gradient at a point where the function is finite, or else raise."""
+    with function.forgiven(False):
+        (value,), (gradient,) = function.differentiate(row[None])
+    if not np.isfinite(gradient).all():
+        column = np.isfinite(gradient).argmin()
+        raise ValueError(
+            f"the gradient is {gradient[column]} for {function.layout.labels[column]} at "
+            f"{function.layout.describe(row)}, but must be finite where {function.name} is"
+        )
+    return float(value), gradient
 
 
 def _beside(function: UserFunction, bounds: Bounds, row: Floats) -> Floats | None:

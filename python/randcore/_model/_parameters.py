@@ -88,7 +88,7 @@ class Layout:
     def points(self, rows: Floats) -> Iterator[Any]:
         """Yield each row in the form of the start, as views of it."""
         if not self.named:
-            return iter(self.parameters[0].of(rows))
+            return (point for point in self.parameters[0].of(rows))
         values = zip(*(each.of(rows) for each in self.parameters), strict=True)
         return (dict(zip(self.shapes, row, strict=True)) for row in values)
 

@@ -62,11 +62,10 @@ class Metropolis(NamedTuple):
 
     def run(self, chains: Chains, record: Record) -> Tally:
         """Step until `record` is full."""
-        state = chains.points, chains.log_densities
-        kept = record.thin, record.points, record.log_densities
+        run = chains.points, chains.log_densities, record.thin, record.points, record.log_densities
         with engine_of(chains.rng) as engine:
             moves, moved, jumps, jumped = _core.sampling.metropolis(
-                engine, chains.target.core, *self, *state, *kept
+                engine, chains.target.core, self.move, self.jumps, *run
             )
         return Tally((moved + jumped) / (moves + jumps), _rate(moved, moves), _rate(jumped, jumps))
 
@@ -78,12 +77,14 @@ class Hamiltonian(NamedTuple):
 
     def run(self, chains: Chains, record: Record) -> Tally:
         """Step until `record` is full."""
-        state = chains.points, chains.log_densities
-        kept = record.thin, record.points, record.log_densities, record.gradients
-        measured = record.stride, record.squares, record.counts
+        run = (
+            *(chains.points, chains.log_densities),
+            *(record.thin, record.points, record.log_densities, record.gradients),
+            *(record.stride, record.squares, record.counts),
+        )
         with engine_of(chains.rng) as engine:
             accepted, divergences, tries, chances = _core.sampling.hamiltonian(
-                engine, chains.target.core, self.leapfrog, *state, *kept, *measured
+                engine, chains.target.core, self.leapfrog, *run
             )
         steps = record.thin * len(chains.points) * record.points.size // chains.points.size
         return Tally(accepted / steps, _rate(chances, tries), divergences=divergences)

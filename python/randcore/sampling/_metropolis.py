@@ -109,7 +109,7 @@ def metropolis(
     layout, starts = read_start("x0", x0)
     limits = read_bounds(bounds, layout)
     streams = jobs.Streams(rng)
-    move = None
+    move: _core.sampling.Proposal | None = None
     if callable(proposal):
         own = OwnProposal(proposal, layout, x0, starts[0], streams[1])
         layout, move = own.layout, _core.sampling.PythonProposal(own)

@@ -1,6 +1,6 @@
 """Finding the modes of a density and a normal approximation at each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,7 +23,7 @@ class Mode:
     point: Floats
     value: float
     axes: Floats
-    peak: bool = False  # whether a climb came to rest here
+    peak: bool = False  # whether the climb that found it came to rest
 
     @cached_property
     def log_mass(self) -> float:
@@ -135,7 +135,8 @@ def _climb(target: Target, point: Floats, value: float, axes: Floats, known: lis
         if known and not _is_apart(target, point, value, known):
             return path[-1]
         point, value, axes = step.next_point, step.next_value, step.axes
-    return heaviest if heaviest.log_mass > path[-1].log_mass + 3 else path[-1]
+    last = path[-1]
+    return replace(heaviest, peak=last.peak) if heaviest.log_mass > last.log_mass + 3 else last
 
 
 def _require_proper(target: Target, mode: Mode) -> None:

@@ -40,7 +40,8 @@ def missed_neck(target: Target, points: Floats, values: Floats, draws: Floats) -
 
 def _suspects(points: Floats, values: Floats) -> dict[int, float]:
     """Pick coordinates that explain the values by forward selection, with their slopes' signs."""
-    offsets, rises, suspects = points - points.mean(axis=0), values - values.mean(), {}
+    offsets, rises = points - points.mean(axis=0), values - values.mean()
+    suspects: dict[int, float] = {}
     lengths = np.linalg.norm(offsets, axis=0) * np.linalg.norm(rises)
     while len(suspects) < min(_MOST_SUSPECTS, points.shape[1] - 1):
         correlations = np.nan_to_num(rises @ offsets / lengths)

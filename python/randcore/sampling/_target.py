@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from randcore import _core
-from randcore._model import Bounds, Floats, UserFunction, read_bounds
+from randcore._model import Bounds, Floats, UserFunction, read_bounds, require_finite_gradient
 
 _LARGEST = 1e100
 _NO_GRADIENTS = np.empty(0)
@@ -40,8 +40,8 @@ class Target:
         if failed is not None:
             with np.errstate(all="ignore"):
                 value = function.value(failed)  # If the density raised an error, it does again.
-                if function.has_gradient:
-                    function.differentiate(failed[None])
+                if function.has_gradient and np.isfinite(value):
+                    require_finite_gradient(function, failed)
             raise self._bad_value(failed, np.inf if value == np.inf else np.nan)
 
     def start(self, rows: Floats) -> tuple[Floats, Floats]:

@@ -19,6 +19,7 @@ _LEAST_INDEPENDENT = 200  # draws in a window, for tuning to end
 _MOST_FOR_NECKS = 100  # parameters
 _RECORDED = 2048  # draws of a window, over all chains
 _MEASURED = 32  # places along a path at which its displacement is measured
+_APPROACH_STEPS = 4  # of a path, until the chains have reached the mass
 _REACH = 1.5  # Paths are this much longer in warm-up, to see whether longer would be better.
 
 
@@ -56,7 +57,7 @@ class HamiltonianTuner(Tuner):
                 break
         measured = self.correlation_time
         for _ in range(2):
-            self._window(closing, metric=False)
+            self._window(closing, closing=True)
         self.correlation_time = measured  # Those windows were too short to show it.
 
     def kernel(self, reach: float = 1.0, approaching: bool = False) -> Hamiltonian:
@@ -77,7 +78,7 @@ class HamiltonianTuner(Tuner):
 
     def may_have_necks(self) -> bool:
         """Tell whether a search for a funnel's neck is worth its cost, which is cubic."""
-        return self.chains.points.shape[1] <= _MOST_FOR_NECKS
+        return len(self._metric.scales) <= _MOST_FOR_NECKS
 
     def glance(self, steps: int) -> None:
         """Run one more window, whose draws need only be about right."""
@@ -89,7 +90,7 @@ class HamiltonianTuner(Tuner):
         values, highest, level = self.chains.log_densities, -np.inf, 0
         spread = math.sqrt(self.chains.points.shape[1] / 2)  # of the log of a normal density
         while level < 2 and self.steps + length <= most:
-            self._path.duration = 4 * self._step.size
+            self._path.duration = _APPROACH_STEPS * self._step.size
             self._window(length, approaching=True)
             typical = float(np.median(values))
             level = 0 if typical > highest + spread else level + 1
@@ -97,27 +98,27 @@ class HamiltonianTuner(Tuner):
             behind = values < typical - 10 - 6 * spread
             if self._one_start and behind.any():
                 others = self.chains.rng.choice(np.flatnonzero(~behind), behind.sum())
-                self.chains.points[behind], values[behind] = (
-                    self.chains.points[others],
-                    values[others],
-                )
+                self.chains.points[behind] = self.chains.points[others]
+                values[behind] = values[others]
         self._path = PathLength()
 
-    def _window(self, length: int, approaching: bool = False, metric: bool = True) -> None:
+    def _window(self, length: int, approaching: bool = False, closing: bool = False) -> None:
+        """Run one window and learn from it: if `closing`, only the step size."""
         size, record = self._step.size, self._record(length, _RECORDED)
         record.gradients = np.empty_like(record.points)
         most = self._path.steps(size, _REACH)[1]
         record.stride = math.ceil(most / _MEASURED)
         record.counts = np.zeros(most // record.stride)
         record.squares = np.zeros((len(record.counts), record.points.shape[2]))
-        tally = self._run_window(self.kernel(_REACH if metric else 1, approaching), length, record)
+        tally = self._run_window(self.kernel(1 if closing else _REACH, approaching), length, record)
         if tally is None:
             return
         self._step.learn(tally.move_rate)
+        if closing:
+            return
         enough = record.counts >= max(1, record.counts[0] / 16)
         variances = self.visited.var(axis=0)
-        if metric and enough.any() and variances.all():
+        if enough.any() and variances.all():
             squares = record.squares[enough] / record.counts[enough, None]
             self._path.learn(record.stride * size, squares, variances, cost=size)
-        if metric:
-            self._metric.learn(self.visited, record.gradients.reshape(self.visited.shape))
+        self._metric.learn(self.visited, record.gradients.reshape(self.visited.shape))

@@ -88,8 +88,9 @@ def _leading(rows: Floats, count: int) -> Floats:
 
 
 def _scatter(rows: Floats) -> Floats:
-    scatter = rows.T @ rows
-    return scatter + _RIDGE * scatter.diagonal().mean() * np.eye(len(scatter))
+    scatter: Floats = rows.T @ rows
+    scatter += _RIDGE * scatter.diagonal().mean() * np.eye(len(scatter))
+    return scatter
 
 
 def _powers(matrix: Floats, *exponents: float) -> list[Floats]:

@@ -42,7 +42,7 @@ class MixtureFit:
 
     def floor(self, points: Floats) -> float:
         """Return the mixture's log density two times as far out as any draw; if irregular, four."""
-        doubling = (self.mixture.degrees + points.shape[1]) * math.log(2)
+        doubling: float = (self.mixture.degrees + points.shape[1]) * math.log(2)
         return float(self.mixture.proposal.log_density(points).min()) - doubling * (
             1 + self.irregular
         )

@@ -24,7 +24,8 @@ class WalkTuner(Tuner):
 
     def __init__(self, chains: Chains, modes: list[Mode]) -> None:
         super().__init__(chains)
-        self._dimension = dimension = chains.points.shape[1]
+        dimension: int = chains.points.shape[1]
+        self._dimension = dimension
         self._modes = len(modes)
         self._fit = MixtureFit(Mixture.at(modes))
         self._step = StepSize(2.4 / math.sqrt(dimension), 0.32 + 0.15 / dimension, order=1)
