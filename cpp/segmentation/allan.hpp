@@ -29,6 +29,9 @@ class AllanVariance {
   // The log-likelihood of the residuals about `changes`, up to a constant.
   double log_likelihood(const Times& changes) const;
 
+  // Windows meet at moves, as changes do. In sparse data that alone raises short windows' variance.
+  double grain(double length) const { return 1 + grain_ / length; }
+
  private:
   struct Scale {
     double length = 1;
@@ -42,9 +45,6 @@ class AllanVariance {
     double inflation = 1;
     double cumulative = 0;  // The sum of inflation / (2 length) over the shorter lengths.
   };
-
-  // Windows meet at moves, as changes do. In sparse data that alone raises short windows' variance.
-  double grain(double length) const { return 1 + grain_ / length; }
 
   void sample(Scale& scale) const;
 

@@ -176,7 +176,9 @@ double typical_variance(const std::vector<Block>& blocks, std::span<const double
 double shrunk_variance(const Block& block, double typical) {
   if (block.count == 0) return typical;
   const double distance = std::log(block.variance * block.density / typical);
-  const double doubt = kShrink * kShrink * 3 / block.count;  // 3 / n is the variance of `distance`.
+  // Skewed noise is calm where it happens to be low, so a lower variance needs twice the proof.
+  const double errors = distance < 0 ? 2 * kShrink : kShrink;
+  const double doubt = errors * errors * 3 / block.count;  // 3 / n is the variance of `distance`.
   return typical * std::exp(distance * distance * distance / (distance * distance + doubt));
 }
 

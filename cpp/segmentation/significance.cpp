@@ -22,17 +22,18 @@ constexpr double kPlace = 3;
 constexpr double kPassing = 0.75;  // The share of a stage's changes that must pass.
 constexpr double kThinning = 1.5;  // The ratio of one stage's least gain to the last's.
 constexpr double kDecisive = 20;   // A lead in log-likelihood that no later stage makes up.
-// k values can reach a given mean in more ways than by each reaching it: about e^0.8 for each.
-constexpr double kWays = 0.8;
+// k values can reach a given mean in more ways than by each reaching it: about e^1.2 for each.
+constexpr double kWays = 1.2;
 
 double count(const Times& times) { return static_cast<double>(times.size()); }
 
 // The evidence that the shorter segment of a step is no chance run from the tail of the noise.
-double tail_evidence(const Track& track, const Step& step, const Contrast& whole) {
+// Spikes are measured against the moves, whose variance is `grain` times that of all the values.
+double tail_evidence(const Track& track, const Step& step, const Contrast& whole, double grain) {
   const bool first = step.middle - step.start < step.end - step.middle;
   const double run = first ? step.middle - step.start : step.end - step.middle;
-  const double height = first ? -whole.difference / std::sqrt(run * whole.before)
-                              : whole.difference / std::sqrt(run * whole.after);
+  const double height = first ? -whole.difference / std::sqrt(grain * run * whole.before)
+                              : whole.difference / std::sqrt(grain * run * whole.after);
   // Half a value stands for those not seen, and falls off as Chebyshev's bound does.
   const double unseen = std::min(0.5, kOutlier * kOutlier / (2 * height * height));
   const double share =
@@ -152,8 +153,9 @@ class Tester {
     for (std::size_t index = 0; index < noises_.size(); ++index) {
       const AllanVariance& noise = noises_[index];
       const Contrast whole = noise.windows().contrast(start, middle, end);
-      const double most =
-          excess(std::min(whole.square() / 2, tail_evidence(tracks_[index], step, whole)), shorter);
+      const double most = excess(
+          std::min(whole.square() / 2, tail_evidence(tracks_[index], step, whole, noise.grain(1))),
+          shorter);
       for (auto reach = static_cast<std::int64_t>(end - start - shorter);
            reach > 0 && 4 * static_cast<double>(reach) >= shorter && best < most; reach /= 2) {
         const double before = std::min(static_cast<double>(reach), middle - start);
