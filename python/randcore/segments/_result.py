@@ -250,7 +250,7 @@ def one_or_each(values: Sequence[Any]) -> Any:
     """Return the value that all sequences share, None if all have NaN, or else an array."""
     if isinstance(values[0], np.ndarray):
         table = np.array(values)
-        return table[0] if (table == table[0]).all() else table
+        return table[0] if len(table) == 1 or (table == table[0]).all() else table
     if len(values) == 1:
         return values[0] if values[0] == values[0] else None
     distinct = {value for value in values if value == value}

@@ -133,19 +133,24 @@ class Numbers(Model):
     ) -> "_core.segmentation.Series":
         if values.ndim == 1:
             return self._kernel(values, weights, float(values.sum()) / len(values), sigma)
-        present = ~np.isnan(values)
-        weights = present * (weights.reshape(len(values), -1) if weights.size else 1.0)
-        values = np.where(present, values, 0)
+        cells = np.empty(values.shape)
+        cells[:] = weights.reshape(len(values), -1) if weights.size else 1
+        means = np.add.reduce(values) / len(values)
+        if math.isnan(means.sum()):
+            missing = np.isnan(values)
+            cells[missing] = 0
+            values = np.where(missing, 0, values)
+            means = values.sum(axis=0) / np.maximum(len(values) - missing.sum(axis=0), 1)
         if self.sigma_name is None:
-            return self._kernel(values, weights, float(values.mean()), math.nan)
-        means = values.sum(axis=0) / np.maximum(present.sum(axis=0), 1)
-        return self._kernel((values - means) / sigma, weights, 0.0, 1.0)
+            return self._kernel(values, cells, float(means.mean()), math.nan)
+        return self._kernel((values - means) / sigma, cells, 0.0, 1.0)
 
     def tally(self, data: Observations, bounds: Integers) -> Floats:
         moments, weights = _core.segmentation.moments, total_weights(data)
         if not data.columns:
             return moments(data.values, weights, bounds)
-        return np.stack([moments(column, weights, bounds) for column in data.values.T], axis=1)
+        columns = np.ascontiguousarray(data.values.T)
+        return np.array([moments(column, weights, bounds) for column in columns]).swapaxes(0, 1)
 
     def merge(self, left: Floats, right: Floats) -> Floats:
         merged = left + right
