@@ -149,6 +149,19 @@ def test_a_copy_is_ours_and_goes_on_from_the_same_place(make, clone):
     assert np.array_equal(twin.normal(size=N), rng.normal(size=N))
 
 
+@pytest.mark.parametrize("make", [default_rng, RandomState])
+def test_a_method_pickles_apart_from_its_generator_as_joblib_needs(make):
+    function = make(1).normal.__func__
+    assert pickle.loads(pickle.dumps(function)) is function
+
+
+def test_masked_probabilities_choose_as_in_numpy():
+    p = np.ma.masked_equal([0.2, 0.5, 0.3], 0.5)
+    assert np.array_equal(
+        default_rng(1).choice(3, N, p=p), np.random.default_rng(1).choice(3, N, p=p)
+    )
+
+
 def test_children_are_ours_and_numpys():
     for ours, numpys in zip(
         default_rng(1).spawn(2), np.random.default_rng(1).spawn(2), strict=True

@@ -282,6 +282,15 @@ def test_bad_input_is_named_and_draws_nothing(call, message):
     assert rng.random() == rc.default_rng(1).random()
 
 
+@pytest.mark.parametrize("make", [rc.default_rng, np.random.default_rng])
+def test_errors_have_numpys_types(make):
+    for population in 3.0, "ACGT", {1, 2}:
+        with pytest.raises(ValueError, match="integer"):
+            make(1).choice(population)
+    with pytest.raises(ValueError, match="native"):
+        make(1).integers(5, dtype=np.dtype(int).newbyteorder())
+
+
 @pytest.mark.parametrize("kind", [np.int64, np.int32, np.uint8])
 def test_numpy_scalars_give_the_values_that_python_numbers_give(kind):
     def draws(number):

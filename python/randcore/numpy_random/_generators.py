@@ -84,7 +84,10 @@ class RandomState(NumPyRandomState, _Unpickled):
 
 for _ours, _methods in ((Generator, GENERATOR), (RandomState, RANDOM_STATE)):
     for _name, _method in _methods.items():
-        setattr(_ours, _name, override(_ours.__mro__[1], _name, _method))
+        _function = override(_ours.__mro__[1], _name, _method)
+        # To send a bound method to a worker, joblib and Dask pickle its function.
+        _function.__reduce_ex__ = lambda _, where=(_ours, _name): (getattr, where)
+        setattr(_ours, _name, _function)
 
 
 def default_rng(seed: Any = None) -> NumPyGenerator:

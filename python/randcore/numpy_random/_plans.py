@@ -150,6 +150,7 @@ def choice(
     """Plan `choice` with replacement and `p`. Without `p`, NumPy calls the faster integers."""
     _require(replace is True and p is not None and type(shuffle) is bool)
     _require(type(axis) is int and axis == 0 and (type(a) in _INTEGERS or np.ndim(a) == 1))
+    _require(type(p) is np.ndarray or not isinstance(p, np.ndarray))  # NumPy heeds a mask.
     items = None if type(a) in _INTEGERS else np.asarray(a)
     chances = _reals(p if type(p) is list else np.asarray(p), 0.0)
     _require(chances.shape == (a if items is None else len(items),) and 0 < len(chances) < 2**31)

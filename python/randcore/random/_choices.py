@@ -106,6 +106,8 @@ def _population(a: Any, axis: int) -> tuple[NDArray[Any] | None, int]:
     """Return the items of `choice` along their first axis (None for a range), and their number."""
     items = np.asarray(a)
     if items.ndim == 0:
+        if not isinstance(items.item(), int | np.integer):
+            raise ValueError(f"a is {a!r}, but must be an integer, or a list or array of items")
         return None, _checks.integer("a", items.item(), 0, 2**63 - 1)
     if axis != 0:
         items = np.moveaxis(items, axis, 0)

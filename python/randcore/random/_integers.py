@@ -92,7 +92,8 @@ def _limits(dtype: Any) -> tuple[type[Any], int, int]:
     """Return an integer dtype's scalar type, and its least and greatest values."""
     dtype = np.dtype(dtype)
     if dtype.kind not in "biu" or not dtype.isnative:
-        raise TypeError(f"dtype is {dtype}, but must be a native integer or bool type")
+        error = TypeError if dtype.isnative else ValueError  # As in NumPy.
+        raise error(f"dtype is {dtype}, but must be a native integer or bool type")
     if dtype.kind == "b":
         return dtype.type, 0, 1
     return dtype.type, np.iinfo(dtype).min, np.iinfo(dtype).max
