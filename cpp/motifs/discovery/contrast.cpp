@@ -36,6 +36,7 @@ Share count_holders(const Problem& problem, const Candidate& motif) {
     const double places = problem.places(sequence, motif.width);
     double sum = 0;
     for (const Hit& hit : windows.hits_of(sequence)) sum += std::exp(hit.score);
+    share.places += places;
     if (places > 0) ++share.sequences;
     if (sum > places) ++share.holders;
   }
@@ -44,9 +45,10 @@ Share count_holders(const Problem& problem, const Candidate& motif) {
 
 double log_fisher_tail(Share first, Share second) {
   const auto a = static_cast<double>(first.holders);
-  const auto b = static_cast<double>(first.sequences) - a;
   const auto c = static_cast<double>(second.holders);
   const auto d = static_cast<double>(second.sequences) - c;
+  const double alike = second.places > 0 ? std::round((c + d) * first.places / second.places) : 0;
+  const double b = std::max(static_cast<double>(first.sequences), alike) - a;
   if (a == 0 || d == 0) return 0;
   if (a * d >= b * c) return std::min(0.0, log_upper_tail(a, b, c, d));
   return std::log1p(-std::exp(log_upper_tail(b + 1, a - 1, d - 1, c + 1)));

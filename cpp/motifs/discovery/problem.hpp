@@ -62,7 +62,7 @@ class Problem {
   int group;
   // The number that the `group` letters from each position spell in base 4, first letter lowest,
   // with 0 for a missing one.
-  std::vector<std::uint32_t> indices;
+  std::vector<std::uint8_t> indices;
   // Wraps around, so only differences have a meaning.
   std::vector<std::uint32_t> running_surprisal;
 

@@ -1,5 +1,6 @@
 #include "motifs/discovery/windows.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -13,6 +14,7 @@ using Indices = simd::Batch<std::uint32_t>;
 constexpr std::size_t kLanes = Floats::size;
 constexpr std::size_t kVectors = 4;
 constexpr std::size_t kBlock = kLanes * kVectors;
+constexpr std::size_t kWidened = 1024;  // The windows whose indices are widened at a time.
 
 // scores[indices[lane]], from a row of `entries` scores.
 XSIMD_INLINE Floats look_up(const float* scores, const Indices& indices, std::uint32_t entries) {
@@ -40,13 +42,19 @@ template <std::size_t kStrands, bool kPairs>
 void scan_strands(const Problem& problem, const ScoreTable& table, Range sequence, float threshold,
                   std::vector<Hit>& hits) {
   const std::array<const float*, 2> tables = {table.forward.data(), table.reverse.data()};
+  alignas(64) std::uint32_t widened[kWidened + kMaxWidth];
   for (std::size_t begin = sequence.begin; begin + table.width < sequence.end; begin += kBlock) {
+    const std::size_t offset = (begin - sequence.begin) % kWidened;
+    if (offset == 0) {
+      const std::size_t windows = std::min(kWidened, sequence.end - begin + kBlock);
+      std::copy_n(&problem.indices[begin], windows + table.width, widened);
+    }
     Floats sums[kStrands][kVectors];
     for (std::size_t vector = 0; vector < kVectors; ++vector) {
       const Floats background = surprisals(problem, begin + vector * kLanes, table.width);
       for (std::size_t strand = 0; strand < kStrands; ++strand) sums[strand][vector] = background;
     }
-    const std::uint32_t* letters = &problem.indices[begin];
+    const std::uint32_t* letters = &widened[offset];
     for (std::size_t row = 0; row < table.rows; ++row, letters += problem.group) {
       for (std::size_t vector = 0; vector < kVectors; ++vector) {
         const Indices indices = Indices::load_unaligned(letters + vector * kLanes);

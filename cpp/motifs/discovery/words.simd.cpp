@@ -1,5 +1,6 @@
 #include "motifs/discovery/words.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "simd/batch.hpp"
@@ -16,8 +17,10 @@ void Speller<kTarget>::spell(const Problem& problem, Shape shape, std::size_t be
   const int span = length + shape.gap;
   const Words first_letter((1U << static_cast<unsigned>(bits)) - 1);
   const Words no_word(1U << static_cast<unsigned>(bits * length));
+  alignas(64) std::uint32_t widened[Spelling::kBlock + kMaxWidth];
+  std::copy_n(&problem.indices[begin], Spelling::kBlock + span, widened);
   for (std::size_t index = 0; index < Spelling::kBlock; index += Words::size) {
-    const std::uint32_t* letters = &problem.indices[begin + index];
+    const std::uint32_t* letters = &widened[index];
     Words word(0);
     Words reverse(0);
     for (int letter = 0; letter < length; ++letter) {

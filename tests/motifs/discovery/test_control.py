@@ -65,6 +65,17 @@ def test_longer_sequences_gain_nothing_by_their_length(make, count):
     assert find(long, short[3 * count :]).p_value > 0.05
 
 
+@pytest.mark.parametrize("masked", [0, 40])
+def test_a_control_that_is_a_little_shorter_or_partly_masked_lacks_nothing(make, masked):
+    def regions(length):  # One site in 200 letters
+        texts = make.random(3000, length)
+        texts[: 15 * length], _ = make.plant(texts[: 15 * length], SHARED)
+        return texts
+
+    control = [text + "N" * masked for text in regions(60)]
+    assert find(regions(88), control).p_value > 0.05
+
+
 def test_one_long_sequence_serves_as_a_control_and_a_short_one_is_named(make):
     sequences, _ = make.plant(make.random(30, 80), WORD)
     ample, scant = (find(sequences, make.random(1, length)) for length in (20_000, 80))

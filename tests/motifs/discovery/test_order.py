@@ -95,10 +95,19 @@ def test_the_weak_sites_of_a_motif_are_no_second_motif(make):
     assert has(second, WORD)
 
 
-@pytest.mark.parametrize("other", [0.02, 0.1])
-def test_nearly_pure_poly_a_has_no_significant_motif(make, other):
-    [motif] = find(make.random(100, 100, p=[1 - 3 * other, other, other, other]), method="auto")
+@pytest.mark.parametrize(("count", "other"), [(20, 0.003), (100, 0.001), (100, 0.02), (100, 0.1)])
+def test_nearly_pure_poly_a_has_no_significant_motif(make, count, other):
+    [motif] = find(make.random(count, 100, p=[1 - 3 * other, other, other, other]), method="auto")
     assert motif.p_value > 0.001
+
+
+@pytest.mark.parametrize("model", ["zoops", "anr"])
+def test_where_nothing_stands_out_the_commonest_word_is_given_as_such(model):
+    [motif] = find(["A" * 600, "AAN" + "A" * 600], model=model, width=20)
+    assert (motif.consensus, motif.p_value) == ("A" * 20, 1)
+    assert "only the commonest word" in motif.notes[0]
+    starts = [0, 3] if model == "zoops" else [*range(0, 600, 20), *range(3, 600, 20)]
+    assert motif.sites["start"].tolist() == starts
 
 
 def test_pax5_is_found_whole(public_data):

@@ -1,6 +1,7 @@
 """From the motif that a search found to its sites, in all the sequences."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
@@ -8,13 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore._core.motifs.discovery import MAX_WIDTH, Ball, Candidate
-from randcore.motifs._discovery._letters import covered
+from randcore.motifs._discovery._letters import Letters, covered
 from randcore.motifs._discovery._multistart import TRUST
 from randcore.motifs._discovery._setting import Setting
+from randcore.random import Generator
 
 # At a fixed width, the motif's own width is sought from this many columns to this many more.
 _NARROWEST, _WIDER = 6, 6
 _PLACES_PER_MATCH = 2000
+_SAMPLED_WORDS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +57,26 @@ def align(searched: Setting, whole: Setting, best: Candidate | Ball) -> Alignmen
     alignment = _read_sites(whole, best, 0, best.width)
     assert alignment is not None  # A motif's own windows never hold a missing letter.
     return alignment
+
+
+def commonest_word(distinct: Letters, whole: Setting, rng: Generator) -> Alignment | None:
+    """Place the commonest of a sample of words, if it has two sites in the `distinct` letters."""
+    width = whole.options.widths[0]
+    sample = distinct.random_windows(width, _SAMPLED_WORDS, rng)
+    words, counts = np.unique(sample, axis=0, return_counts=True)
+    if not counts.size:
+        return None
+    word = re.compile(re.escape(words[counts.argmax()].tobytes()))
+
+    def sites(letters: Letters) -> NDArray[np.int64]:
+        starts = np.fromiter((hit.start() for hit in word.finditer(letters.codes.data)), np.int64)
+        is_first = np.diff(letters.sequence_of(starts), prepend=-1) > 0
+        return starts if whole.options.model == "anr" else starts[is_first]
+
+    if sites(distinct).size < 2:
+        return None
+    positions = sites(whole.letters)
+    return _alignment(whole, positions, np.zeros(positions.size, bool), width)
 
 
 def spent(setting: Setting, motif: Candidate | Ball, margin: int = 0) -> NDArray[np.int64]:
@@ -107,6 +130,12 @@ def _read_sites(
     sites = problem.call_sites(posterior)
     reverse = sites["reverse"]
     positions = sites["position"] + np.where(reverse, motif.width - width - offset, offset)
+    return _alignment(setting, positions, reverse, width)
+
+
+def _alignment(
+    setting: Setting, positions: NDArray[np.int64], reverse: NDArray[np.bool_], width: int
+) -> Alignment | None:
     windows = covered(positions, width)
     letters = setting.letters.codes.take(windows, mode="wrap")  # The last code is missing.
     if (letters >= setting.letters.alphabet.size).any() or (np.diff(positions) < width).any():

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from randcore import _checks, jobs
 from randcore._core.motifs.discovery import MAX_WIDTH
 from randcore.motifs._alphabets import RNA, encoding_of, motif_alphabet
-from randcore.motifs._discovery._alignment import Alignment
+from randcore.motifs._discovery._alignment import Alignment, commonest_word
 from randcore.motifs._discovery._letters import Letters
 from randcore.motifs._discovery._setting import Options
 from randcore.motifs._discovery._stage import first_stage
@@ -124,7 +124,17 @@ def find_motifs(
     distinct = letters.without_copies(widths[1])
     notes = [*_input_notes(letters, distinct, other), *[RNA_NOTE] * (rna and both_strands)]
     stage = first_stage(letters, distinct, other, options)
-    motifs = [
+    results = list(islice(findings(stage, n_shuffles, rng, workers), n_motifs))
+    if not results:
+        word = commonest_word(distinct, stage.whole, rng)
+        if word is None:
+            raise ValueError(
+                f"no pattern of {widths[0]} or more letters recurs in the sequences, outside "
+                "duplicates and long copies; give more sequences or a smaller width"
+            )
+        results = [Finding(word, 1.0 if n_shuffles else None)]
+        notes.insert(0, "Nothing stands out from the background: this is only the commonest word")
+    return [
         Motif(
             found.alignment.counts(letters.alphabet.size),
             f"motif_{number}",
@@ -136,16 +146,8 @@ def find_motifs(
             p_value=found.p_value,
             notes=[*_notes(found, encoded.names, letters), *notes],
         )
-        for number, found in enumerate(
-            islice(findings(stage, n_shuffles, rng, workers), n_motifs), 1
-        )
+        for number, found in enumerate(results, 1)
     ]
-    if not motifs:
-        raise ValueError(
-            f"no pattern of {widths[0]} or more letters recurs in the sequences, outside simple "
-            "repeats, duplicates and long copies; give more sequences or a smaller width"
-        )
-    return motifs
 
 
 def _as_letters(encoded: EncodedSequences, both_strands: bool, argument: str) -> Letters:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore._core.motifs.discovery import Ball, Candidate, log_fisher_tail
+from randcore._core.motifs.discovery import Ball, Candidate, Problem, log_fisher_tail
 from randcore.motifs._discovery._letters import Letters
 from randcore.motifs._discovery._setting import Setting
 from randcore.random import default_rng
@@ -48,7 +48,7 @@ class Objective:
     setting: Setting
     control: Setting | None = None
     piece: int | None = None
-    shuffles: Setting | None = None
+    shuffles: Problem | None = None
 
     @cached_property
     def pieces(self) -> Setting:
@@ -63,7 +63,7 @@ class Objective:
         """
         rng = default_rng(zlib.crc32(self.setting.letters.codes.data))
         letters = Letters.pool([self.pieces.letters] * max(1, count // len(self.setting.letters)))
-        return replace(self, shuffles=self.setting.alike(letters.shuffled(rng, 1)))
+        return replace(self, shuffles=self.setting.alike(letters.shuffled(rng, 1)).problem)
 
     def without(self, positions: NDArray[Any]) -> "Objective":
         """Mark as missing the sequences' letters at `positions`."""
@@ -71,9 +71,11 @@ class Objective:
 
     def contrast(self, motif: Candidate) -> float:
         """Return minus the log of Fisher's p-value, against the set that comes closest."""
-        rivals = [rival for rival in (self.control, self.shuffles) if rival]
+        rivals = [
+            rival for rival in (self.control and self.control.problem, self.shuffles) if rival
+        ]
         own = self.pieces.problem.count_holders(motif)
-        return -max(log_fisher_tail(own, rival.problem.count_holders(motif)) for rival in rivals)
+        return -max(log_fisher_tail(own, rival.count_holders(motif)) for rival in rivals)
 
     def fit(self, motif: Candidate) -> Fit:
         """Weigh a refined motif, whose own `evidence` is that against the background."""
