@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "jobs/pacer.hpp"
 #include "likelihood/cholesky.hpp"
@@ -17,7 +18,7 @@ constexpr double kInner = 1e-5;
 constexpr double kTrusted = 1e-6;  // a step whose gain may be lost in rounding
 
 double dot(std::span<const double> a, std::span<const double> b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
 }
 
 class Fitter {
@@ -31,14 +32,13 @@ class Fitter {
         step_(size_) {
     const std::size_t width = problem.samples.values.width;
     const std::size_t padded = (width + kGlmPadding - 1) / kGlmPadding * kGlmPadding;
-    const std::vector<double> ones(padded, 1.0);
-    data_ = {padded,
-             size_,
-             problem.design,
-             ones,
-             std::vector<double>(padded),
-             std::vector<double>(padded),
-             ones};
+    data_.size = padded;
+    data_.columns = size_;
+    data_.design = problem.design;
+    data_.y.resize(padded, 1.0);
+    data_.weights.resize(padded);
+    data_.offsets.resize(padded);
+    data_.trials.resize(padded, 1.0);
     std::fill_n(data_.weights.begin(), width, 1.0);
     sums_.gradient.resize(size_);
     sums_.information.resize(size_ * size_);
@@ -51,6 +51,7 @@ class Fitter {
     std::ranges::copy(sample.weights, data_.weights.begin());
     std::ranges::copy(sample.exposures, data_.offsets.begin());
     std::ranges::copy(problem_.trials[row], data_.trials.begin());
+    if (problem_.samples.weights.stride != 0) sums_.information_known = false;
     count_ = std::reduce(data_.weights.begin(), data_.weights.end());
     mean_ = dot(data_.y, data_.weights) / count_;
     mean_weight_ = count_ / static_cast<double>(sample.values.size());
@@ -100,10 +101,16 @@ class Fitter {
     problem_.family.pass(data_, coefficients, dispersion_, stage, sums_);
   }
 
+  // A linear model's information depends on the weights alone, so it serves until they change.
+  void factor() {
+    if (!sums_.information_known) cholesky_.factor(sums_.information);
+    sums_.information_known = problem_.family.linear;
+  }
+
   bool guess() {
     std::ranges::fill(coefficients_, 0.0);
     pass(coefficients_, GlmStage::kStart);
-    cholesky_.factor(sums_.information);
+    factor();
     coefficients_ = sums_.gradient;
     cholesky_.solve(coefficients_);
     return std::isfinite(dot(coefficients_, coefficients_));
@@ -111,7 +118,7 @@ class Fitter {
 
   // Sets Newton's step, and returns its decrement.
   double choose_step() {
-    cholesky_.factor(sums_.information);
+    factor();
     step_ = sums_.gradient;
     // An observation that is far from its mean has a slope, but may have no curvature left.
     if (cholesky_.solve(step_) > 1e-4 * mean_weight_) {
@@ -129,6 +136,7 @@ class Fitter {
   bool climb(double tolerance = kConverged) {
     pass(coefficients_, GlmStage::kCoefficients);
     double last = std::numeric_limits<double>::infinity();
+    bool shortened = false;
     for (int passes = 0; passes < kMostPasses;) {
       const double decrement = choose_step();
       const double value = sums_.value;
@@ -138,10 +146,21 @@ class Fitter {
       const bool stalled = trusted && decrement >= last;
       last = decrement;
       if (decrement < tolerance || stalled || problem_.family.linear) {
+        drifting_ = stalled && dot(step_, step_) > 1e-2;
+        if (drifting_) return true;  // So long a step cannot be taken unchecked.
         for (std::size_t i = 0; i < size_; ++i) coefficients_[i] += step_[i];
         sums_.value += decrement * mean_weight_ / 2;
-        drifting_ = stalled && dot(step_, step_) > 1e-2;
         return true;
+      }
+      // Under complete separation, Newton's steps are blocked by the values that have left the
+      // information. But every value is then on its right side, and gains from larger coefficients.
+      if (std::exchange(shortened, false) && value > -mean_weight_ / 2) {
+        for (std::size_t i = 0; i < size_; ++i) trial_[i] = 2 * coefficients_[i];
+        pass(trial_, GlmStage::kCoefficients);
+        if (sums_.value > value) {
+          std::swap(coefficients_, trial_);
+          continue;
+        }
       }
       // The predictors change by at most 4 on average, or by as much as they are.
       const double reach =
@@ -150,6 +169,7 @@ class Fitter {
         for (std::size_t i = 0; i < size_; ++i) trial_[i] = coefficients_[i] + length * step_[i];
         pass(trial_, GlmStage::kCoefficients);
         if (++passes == kMostPasses || sums_.value >= value - (trusted ? rounding : 0)) break;
+        shortened = true;
       }
       std::swap(coefficients_, trial_);
     }
@@ -204,8 +224,8 @@ class Fitter {
   double mean_weight_ = 0;
   double dispersion_ = 0;
   double dispersion_variance_ = 0;
-  bool drifting_ =
-      false;  // the steps stayed long though they gained nothing, so a direction is flat
+  // The steps stayed long though they gained nothing, so a direction is flat.
+  bool drifting_ = false;
 };
 
 }  // namespace

@@ -35,6 +35,7 @@ struct GlmSums {
   double second = 0;
   std::vector<double> gradient;     // for kDispersion, its derivative in the dispersion
   std::vector<double> information;  // the lower triangle of a square; untouched by kDispersion
+  bool information_known = false;   // tells a pass to leave it as it is
 };
 
 // kStart gives the least-squares problem whose solution is a first guess.

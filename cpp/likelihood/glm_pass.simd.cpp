@@ -66,7 +66,8 @@ void pass(const GlmData& data, std::span<const double> coefficients, double disp
   const bool by_dispersion = stage == GlmStage::kDispersion;
   const Curve at_zero = by_dispersion ? stirling_error(dispersion) : Curve{0.0, 0.0, 0.0};
   std::ranges::fill(sums.gradient, 0.0);
-  if (!by_dispersion) std::ranges::fill(sums.information, 0.0);
+  const bool informs = !by_dispersion && !sums.information_known;
+  if (informs) std::ranges::fill(sums.information, 0.0);
   Doubles value(0.0);
   Doubles counted(0.0);
   Doubles first(0.0);
@@ -102,7 +103,7 @@ void pass(const GlmData& data, std::span<const double> coefficients, double disp
       (weight * term.slope).store_aligned(slopes + (i - start));
       (weight * term.curvature).store_aligned(curvatures + (i - start));
     }
-    add_block(data, start, length, slopes, by_dispersion ? nullptr : curvatures, sums);
+    add_block(data, start, length, slopes, informs ? curvatures : nullptr, sums);
   }
   sums.value = xsimd::reduce_add(value);
   if (by_dispersion) {

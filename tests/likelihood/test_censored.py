@@ -86,3 +86,12 @@ def test_the_exponential_is_nested_only_with_the_same_censoring():
 def test_bad_input_names_its_cause(family, censored, message):
     with pytest.raises(ValueError, match=message):
         rc.fit([1, 2, 4], family, censored=censored)
+
+
+@pytest.mark.parametrize("family", ["weibull", "gamma", "lognormal", "normal"])
+def test_there_is_no_maximum_if_every_event_is_at_the_latest_time(family):
+    times = np.outer(np.geomspace(0.01, 100, 20), [1, 2, 3, 3])
+    for censored in ([1, 1, 0, 0], [1, 1, 0, 1]):
+        assert not rc.fit(times, family, axis=1, censored=censored).converged.any()
+    with pytest.warns(RuntimeWarning, match="no maximum"):
+        rc.fit([1, 2, 3], family, censored=[1, 1, 0])

@@ -178,3 +178,29 @@ def test_pasilla_has_about_as_many_calls_as_with_edger_and_none_within_a_conditi
     assert found.to_frame().log2_fold_change["FBgn0261552"] < -1.5  # pasilla itself
     halves = rc.differential_expression(counts.iloc[:, :4], list("abab"))
     assert not (halves.q_value < 0.05).any()
+
+
+def test_samples_are_matched_by_numeric_names_and_within_a_dict():
+    numbered = FRAME.set_axis([str(101 + n) for n in range(8)], axis=1)
+    sheet = pd.DataFrame({"id": range(101, 109), "condition": CONDITION}).sample(8, random_state=1)
+    for counts, design in [
+        (numbered, sheet),
+        (numbered, sheet.set_index("id")),
+        (numbered.rename(columns=int), sheet),
+        (numbered, {"condition": sheet.set_index("id").condition}),
+    ]:
+        found = rc.differential_expression(counts, design)
+        assert found.p_value == approx(FOUND.p_value, nan_ok=True)
+
+
+def test_a_misspelt_sample_is_named():
+    sheet = pd.DataFrame({"name": ["S0", *NAMES[1:]], "condition": CONDITION})
+    for design in (sheet, sheet.set_index("name")):
+        with pytest.raises(ValueError, match="'s0'"):
+            rc.differential_expression(FRAME, design)
+
+
+def test_a_boolean_condition_is_a_contrast_of_true_against_false():
+    found = rc.differential_expression(COUNTS, np.equal(CONDITION, "heat"))
+    assert found.contrasts == ["condition: True against False"]
+    assert found.log2_fold_change == approx(FOUND.log2_fold_change, nan_ok=True)

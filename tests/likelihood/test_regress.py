@@ -263,3 +263,66 @@ def test_data_without_a_spread_are_not_converged(y, family, message):
 def test_bad_input_names_its_cause(y, design, options, message):
     with pytest.raises(ValueError, match=message):
         rc.regress(y, design, "poisson", **options)
+
+
+@pytest.mark.parametrize("seed", [1, 28, 35, 65, 103, 134, 379, 392])
+def test_complete_separation_makes_infinite_only_the_coefficients_that_it_needs(seed, simd_target):
+    rng = np.random.default_rng(seed)
+    n = rng.choice([15, 40, 200, 1000])
+    matrix = np.c_[np.ones(n), rng.normal(size=n), rng.random((n, 3)) < 0.4]
+    y = matrix[:, 1] + seed % 3 * matrix[:, 2] > 0
+    matrix = np.c_[matrix, rng.normal(size=(n, seed % 2 * 3))]
+    with pytest.warns(RuntimeWarning, match="separation"):
+        found = rc.regress(y, matrix, "bernoulli")
+    margins = (2 * y - 1)[:, None] * matrix
+    for j, estimate in enumerate(found.params["coefficients"]):
+        rest = np.delete(margins, j, axis=1)
+        without = optimize.linprog(0 * rest[0], -rest, -np.ones(n), bounds=(None, None))
+        assert np.isinf(estimate) != without.success
+    assert ((found.predict().mean > 0.5) == y).all()
+
+
+def test_series_in_a_dict_are_matched_by_label():
+    named = DATA.rename(lambda n: f"plot{n}")
+    design = {"year": named.year, "site": named.site[::-1]}
+    expected = rc.regress(DATA.normal, DESIGN)
+    assert rc.regress(named.normal.sample(frac=1, random_state=1), design).params == approx(
+        expected.params
+    )
+    for y in (DATA.normal, DATA.normal.to_numpy()):
+        assert rc.regress(y, design).params == approx(expected.params)
+    assert expected.predict(design).mean == approx(expected.predict().mean)
+
+
+def test_an_arrow_table_is_a_design():
+    table = pytest.importorskip("pyarrow").Table.from_pandas(DESIGN)
+    assert fitted("poisson", table).params == approx(fitted("poisson").params)
+
+
+def test_one_value_in_a_new_design_stands_for_every_row():
+    found = fitted("normal")
+    expected = found.predict({"year": [2005, 2015], "site": ["fen", "fen"]}).mean
+    assert found.predict({"year": [2005, 2015], "site": "fen"}).mean == approx(expected)
+    assert found.predict({"year": 2005, "site": "fen"}).mean == approx(expected[:1])
+
+
+def test_what_the_data_cannot_determine_is_not_predicted():
+    y, x = np.array([1.0, 2, 6, 4, 5, 9, 7, 8, 3]), np.arange(9.0)
+    with pytest.warns(RuntimeWarning, match="aliased"):
+        twice = rc.regress(y, {"x": x, "double": 2 * x})
+    new = twice.predict({"x": [0, 20, 1], "double": [0, 40, 5]})
+    line = np.polyval(np.polyfit(x, y, 1), [0, 20, np.nan])
+    assert new.mean == approx(line, nan_ok=True)
+    assert np.isnan(new.interval()[0]).tolist() == [False, False, True]
+    rows = rc.regress([y, y, y], GROUPS, axis=1, weights=[x >= 0, x >= 3, x < 6])
+    expected = np.array([[3, 6, 6], [np.nan, 6, 6], [3, 6, np.nan]])
+    assert rows.predict({"group": list("abc")}).mean == approx(expected, nan_ok=True)
+
+
+def test_each_row_has_the_errors_of_its_own_weights():
+    y, weights = DATA.normal.to_numpy(), np.array([SIZE, SIZE[::-1]])
+    rows = rc.regress([y, y], DESIGN, axis=1, weights=weights)
+    for row, counts in enumerate(weights):
+        repeated = DATA.loc[DATA.index.repeat(counts)]
+        alone = rc.regress(repeated.normal, repeated[["year", "site"]])
+        assert rows.covariance[row] == approx(alone.covariance)

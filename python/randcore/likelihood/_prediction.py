@@ -48,7 +48,7 @@ class Prediction(Displayed):
         start = np.full(np.shape(self.mean), support.low if support.low >= 0 else -np.inf)
         search = _least_whole if support.whole else _least_real
         found = search(lambda x: ~(self._cdf(x) < q), start)
-        known = ~np.isnan(self._cdf(found)) & np.transpose(
+        known = ~np.isnan(self._cdf(found) + self.mean) & np.transpose(
             np.full(found.T.shape, self._fit._solution.converged)
         )
         return plain(np.where(known, found + 0.0, np.nan))

@@ -101,7 +101,10 @@ class Fit(Estimates, Displayed, Stored):
         ):
             raise ValueError(f"{model.size_name} must be one number, or one for each row")
         with np.errstate(all="ignore"):
-            return Prediction(model.mean(self._solution.values, new), self, new)
+            mean = model.mean(self._solution.values, new)
+        if isinstance(model, Regression):
+            mean[model.undetermined(new[0], self._fixed)] = np.nan
+        return Prediction(mean, self, new)
 
     def plot(self, ax: Any = None, *, row: Any = None) -> Any:
         """Draw the data against the fit, and return the axes.

@@ -218,9 +218,20 @@ def aligned(name: str, given: Any, labels: Any) -> Any:
             continue
         if own.is_unique and wanted.isin(own).all():
             given = given.reindex(wanted, axis=axis)
-        elif not any(np.array_equal(index, np.arange(len(index))) for index in (own, wanted)):
-            raise ValueError(
-                f"{name} and data have different labels; use {name}.to_numpy() to pair them "
-                "by position"
-            )
+        elif not (unlabelled(own) or unlabelled(wanted)):
+            # A file's header is read as text, though the same labels in a column are numbers.
+            places = {str(label): i for i, label in enumerate(own)}
+            missing = [label for label in wanted if str(label) not in places]
+            if missing or len(places) < len(own):
+                fault = f"has no {missing[0]!r}" if missing else "repeats one"
+                raise ValueError(
+                    f"{name} and data have different labels: {name} {fault}. Correct them, or "
+                    "pair the two by position with reset_index(drop=True)"
+                )
+            given = given.take([places[str(label)] for label in wanted], axis=axis)
     return given
+
+
+def unlabelled(labels: Any) -> bool:
+    """Tell whether labels are only the positions, which pandas gives by default."""
+    return np.array_equal(labels, np.arange(len(labels)))

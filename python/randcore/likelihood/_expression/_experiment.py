@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from randcore import _checks, jobs
 from randcore.likelihood._regression import Basis, Design, as_columns, read_design
-from randcore.likelihood._sample import Floats, numbers
+from randcore.likelihood._sample import Floats, numbers, unlabelled
 
 VALUES_A_PIECE = 2**17
 
@@ -63,17 +63,21 @@ def read_comparison(
     columns = as_columns(design)
     if columns is not None:
         _checks.one_of("test", test, columns)
-        design = _by_sample(design, columns, samples, test)
     rows = len(design) if columns is None else len(columns[test])
     if rows == shape[0] != shape[1]:
         raise ValueError(f"counts has shape {shape}, but must be genes by samples: transpose it")
+    if columns is not None and samples is not None and not unlabelled(samples):
+        design = _by_sample(columns, list(map(str, samples)), test) or design
     if not isinstance(reference, Mapping):
         reference = {} if reference is None else {test: reference}
-    if hasattr(design, "loc") and samples is not None:
+    if columns is not None and np.asarray(columns[test]).dtype == bool:
+        reference = {test: False, **reference}
+    labels = None
+    if samples is not None and any(hasattr(c, "loc") for c in (columns or {}).values()):
         import pandas
 
-        samples = pandas.Index(samples)
-    read = read_design(design, shape[1], samples, reference)
+        labels = pandas.Index(samples)
+    read = read_design(design, shape[1], labels, reference)
     tested, contrasts = _tested(read, test, level)
     rest = [i for i in range(len(read.names)) if i not in tested]
     full = Basis.of(read.matrix[:, rest + tested])
@@ -93,23 +97,28 @@ def read_comparison(
     return Comparison(full, Basis.of(read.matrix[:, rest]), contrasts, names, others)
 
 
-def _by_sample(design: Any, columns: dict[str, Any], samples: Any, test: str) -> Any:
+def _by_sample(columns: dict[str, Any], samples: list[str], test: str) -> dict[str, Any] | None:
     """Put the rows in the samples' order, if a column of the design names them."""
-    if samples is None:
-        return design
+    fault = ""
     for name, column in columns.items():
-        places = {label: i for i, label in enumerate(np.asarray(column, object).tolist())}
-        names = all(isinstance(sample, str) and sample in places for sample in samples)
-        if name != test and names and len(places) == len(column):
+        cells = np.asarray(column, object).tolist()
+        places = {str(cell): i for i, cell in enumerate(cells)}
+        if name == test or len(places) < len(cells):
+            continue
+        if not (missing := [sample for sample in samples if sample not in places]):
             order = [places[sample] for sample in samples]
             return {
-                other: getattr(cells, "iloc", cells)[order]
-                if hasattr(cells, "dtype")
-                else [cells[i] for i in order]
-                for other, cells in columns.items()
+                other: getattr(c, "array", c)[order]
+                if hasattr(c, "dtype")
+                else np.asarray(c, object)[order]
+                for other, c in columns.items()
                 if other != name
             }
-    return design
+        if all(isinstance(cell, str) for cell in cells):
+            fault = f"design[{name!r}] has a name for each sample, but not {missing[0]!r}"
+    if fault:
+        raise ValueError(f"{fault}: use the names in counts, or leave that column out")
+    return None
 
 
 def _tested(design: Design, test: Any, level: Any) -> tuple[list[int], list[str]]:

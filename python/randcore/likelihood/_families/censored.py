@@ -65,6 +65,9 @@ class CensoredWeibull(_Censored, Weibull, censored=True):
         """Start from the exponential, with the best scale for the shape."""
         shape = fixed.get(0, 1.0) + 0 * self.events.count
         high = self.sample.high
+        if not fixed:  # If every event is at the latest time, the shape grows without end.
+            earlier = self.events.sum(self.sample.values < np.expand_dims(high, -1))
+            shape = where(earlier > 0, shape, math.nan)
         powers = (self.sample.values / np.expand_dims(high, -1)) ** np.expand_dims(shape, -1)
         return ((shape, high * exp(log(self.sample.sum(powers) / self.events.count) / shape)),)
 

@@ -55,6 +55,15 @@ def aliasing(basis: Basis, matrix: Floats, names: Any) -> str:
     return "; ".join(notes) + (f"; so are {rest:,} more" if rest else "")
 
 
+def beyond(matrix: Floats, new: Floats) -> Any:
+    """Mark the rows of `new` that are no combination of those of `matrix`."""
+    basis, lengths = Basis.of(matrix), np.linalg.norm(matrix, axis=0)
+    recipes = basis.to_coefficients @ (basis.directions @ matrix[:, basis.aliased])
+    misses = abs(new[:, basis.aliased] - new @ recipes)
+    sizes = (abs(new) / np.where(lengths > 0, lengths, np.inf)).sum(axis=1, keepdims=True)
+    return (misses > _ZERO * sizes * lengths[basis.aliased]).any(axis=1)
+
+
 def diagnoses(
     basis: Basis, seen: Any, sides: Any, predictors: Floats
 ) -> Iterator[tuple[list[int], Diagnosis]]:
@@ -100,6 +109,9 @@ def _null_space(matrix: Floats) -> Floats:
 
 
 def _separates(matrix: Floats, upper: Any) -> bool:
-    """Tell whether a logistic regression on these columns predicts every side perfectly."""
+    """Tell whether a logistic regression on these columns predicts every side perfectly.
+
+    Its log-likelihood then rises to 0. Otherwise some value's probability is at most a half.
+    """
     columns, sizes, _ = np.linalg.svd(matrix, full_matrices=False)
-    return bool(Basis.of(columns[:, sizes > _ZERO]).fit("binomial", 1.0 * upper[None]).counted == 0)
+    return bool(Basis.of(columns[:, sizes > _ZERO]).fit("binomial", 1.0 * upper[None]).value > -0.5)

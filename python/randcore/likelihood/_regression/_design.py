@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from randcore import _checks
-from randcore.likelihood._sample import LARGEST, Floats, aligned
+from randcore.likelihood._sample import LARGEST, Floats, aligned, unlabelled
 
 INTERCEPT = "intercept"
 MOST_COEFFICIENTS = 2000
@@ -55,6 +55,9 @@ class Design:
         columns = as_columns(given) or {}
         if missing := [term.name for term in self.terms if term.name not in columns]:
             raise ValueError(f"design lacks {missing[0]!r}, but must be a table like the fit's")
+        columns = _in_one_order({term.name: columns[term.name] for term in self.terms}, None)
+        count = max((np.size(column) for column in columns.values()), default=1)
+        columns = {name: c if np.ndim(c) else [c] * count for name, c in columns.items()}
         return _encode(self.terms, columns, _length(given, columns))
 
     def state(self) -> dict[str, Any]:
@@ -73,6 +76,8 @@ def read_design(given: Any, count: int, labels: Any, reference: Mapping[str, Any
     if labels is not None and hasattr(given, "loc"):
         given = aligned("design", given, [labels])
     columns = as_columns(given)
+    if columns and isinstance(given, Mapping):
+        columns = _in_one_order(columns, labels)
     for name in reference:
         _checks.one_of("a name in reference", name, columns or {})
     rows = len(matrix := _matrix(given)) if columns is None else _length(given, columns, count)
@@ -90,17 +95,29 @@ def read_design(given: Any, count: int, labels: Any, reference: Mapping[str, Any
 
 def as_columns(given: Any) -> dict[str, Any] | None:
     """Return the columns of a DataFrame, a Series, a dict or a structured array, or else None."""
-    names = getattr(given, "columns", None)
-    if names is None:
-        names = getattr(getattr(given, "dtype", None), "names", None)
     if isinstance(given, Mapping):
-        names = list(given)
+        names: Any = list(given)
+    elif hasattr(given, "columns"):  # Arrow's columns are the data themselves.
+        names = getattr(given, "column_names", given.columns)
+    else:
+        names = getattr(getattr(given, "dtype", None), "names", None)
     if names is None:
         named = hasattr(given, "name") and hasattr(given, "to_numpy")
         return {str(given.name or "x"): given} if named else None
     if len(set(map(str, names))) < len(names):
         raise ValueError(f"design has the columns {list(names)}, but their names must differ")
     return {str(name): given[name] for name in names}
+
+
+def _in_one_order(columns: dict[str, Any], labels: Any) -> dict[str, Any]:
+    """Put the columns that are Series in the order of `labels`, or else in that of the first."""
+    series = {name: column for name, column in columns.items() if hasattr(column, "loc")}
+    first = next((column.index for column in series.values()), None)
+    if first is not None and (
+        labels is None or unlabelled(labels) and not labels.isin(first).all()
+    ):
+        labels = first
+    return columns | {n: aligned(f"design[{n!r}]", c, [labels]) for n, c in series.items()}
 
 
 def _length(given: Any, columns: Mapping[str, Any], otherwise: int = 1) -> int:

@@ -11,7 +11,7 @@ from randcore import jobs
 from randcore.likelihood._base import Fixed, Parameter, Solution
 from randcore.likelihood._columns import Column, plain, take
 from randcore.likelihood._regression._basis import Basis, Fits
-from randcore.likelihood._regression._degeneracy import aliasing, diagnoses
+from randcore.likelihood._regression._degeneracy import aliasing, beyond, diagnoses
 from randcore.likelihood._regression._design import Design
 from randcore.likelihood._regression._new_values import NewValues
 from randcore.likelihood._regression._responses import Finished
@@ -110,6 +110,21 @@ class Regression(NewValues):
         """Return where the search stopped on its way to infinity."""
         return self._like_sample(self.coefficients[:, min(position, self.size - 1)])
 
+    def undetermined(self, matrix: Floats, fixed: Fixed) -> Any:
+        """Mark the new rows whose predictor the data cannot give, as in a group without values."""
+        free = [i for i in range(self.size) if i not in fixed]
+        own, new = self.design.matrix[:, free], matrix[:, free]
+        marks = np.zeros((len(self.coefficients), len(new)), bool)
+        if self.aliased.any():
+            marks[:] = beyond(own, new)
+        for row in np.flatnonzero(self.lost).tolist():
+            jobs.checkpoint()
+            seen = np.ones(len(own), bool)
+            for part in (self.sample.weights, self._trials()):
+                seen &= part is None or (part if part.ndim == 1 else part[row]) > 0
+            marks[row] = beyond(own[seen], new)
+        return marks if self.sample.values.ndim == 2 else marks[0]
+
     @cached_property
     def constant(self) -> Column:
         """The part of the log-likelihood that depends on the responses alone."""
@@ -188,7 +203,7 @@ class Regression(NewValues):
         rows: int = 1,
     ) -> tuple[Fits, Finished]:
         sample, extra = self.sample, fixed.get(self.size)
-        y = sample.values if sample.values.ndim == 2 else np.tile(sample.values, (rows, 1))
+        y = np.atleast_2d(sample.values) if rows == 1 else np.tile(sample.values, (rows, 1))
         if (skipped := np.isnan(sum(fixed.values(), start=sample.count))).any():
             y = y.copy()
             y[skipped, 0] = np.nan
