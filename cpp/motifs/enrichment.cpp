@@ -133,6 +133,16 @@ class Runs {
   std::vector<std::size_t> firsts_;
 };
 
+// Shares one site among the bins that its part of the sequence overlaps. Counting it whole would
+// make a comb of evenly spread sites, since some bins hold one window more than others.
+void add_to_profile(double from, double to, std::array<double, kProfileBins>& profile) {
+  for (auto bin = static_cast<std::size_t>(from * kProfileBins); bin < kProfileBins; ++bin) {
+    const double left = static_cast<double>(bin) / kProfileBins;
+    if (left >= to) break;
+    profile[bin] += (std::min(to, left + 1.0 / kProfileBins) - std::max(from, left)) / (to - from);
+  }
+}
+
 // A site's distance from the centre, as a share of the way to either end, is nearly uniform by
 // chance. The sum of such distances has lighter tails than the normal that it is compared with.
 void test_centrality(std::span<const Site> sites, std::size_t passing, std::int64_t width,
@@ -147,7 +157,7 @@ void test_centrality(std::span<const Site> sites, std::size_t passing, std::int6
     const double mean = static_cast<std::int64_t>(count) % 2 == 0 ? 0.5 : (1 - grain) / 2;
     shortfall += mean - std::abs(2 * place - 1);
     variance += (1 - grain) / 3 - mean * mean;
-    result.profile.at(static_cast<std::size_t>(place * kProfileBins)) += 1;
+    add_to_profile(place - 0.5 / count, place + 0.5 / count, result.profile);
   }
   if (variance > 0) result.central_p_value = std::erfc(shortfall / std::sqrt(2 * variance)) / 2;
 }

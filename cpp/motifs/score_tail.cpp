@@ -21,16 +21,25 @@ std::size_t worst(std::span<const std::int32_t> column) {
 // The chance of each total penalty that is possible and below `bound`.
 std::vector<double> convolve(const Penalties& penalties, std::span<const double> background,
                              std::size_t bound) {
-  std::vector<double> chances{1.0};
-  std::vector<double> next;
+  std::size_t margin = 0;  // Zeros before the chances, for the shifts to reach into.
+  for (std::size_t index = 0; index < penalties.width(); ++index) {
+    margin = std::max(margin, std::min(worst(penalties.column(index)), bound));
+  }
+  std::vector<double> chances(margin + bound + kTailSlack);
+  std::vector<double> next(chances.size());
+  chances[margin] = 1;
+  std::size_t count = 1;
   for (std::size_t index = 0; index < penalties.width(); ++index) {
     const auto column = penalties.column(index);
-    next.assign(std::min(chances.size() + worst(column), bound), 0.0);
-    simd::dispatch<ColumnAdder>([&](auto adder) { adder.add(chances, column, background, next); });
+    count = std::min(count + worst(column), bound);
+    simd::dispatch<ColumnAdder>([&](auto adder) {
+      adder.add(&chances[margin], column, background, std::span(next).subspan(margin, count));
+    });
     chances.swap(next);
     jobs::checkpoint();
   }
-  return chances;
+  const auto result = std::span(chances).subspan(margin, count);
+  return {result.begin(), result.end()};
 }
 
 }  // namespace

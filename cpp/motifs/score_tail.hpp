@@ -20,10 +20,13 @@ namespace randcore::motifs {
 std::vector<double> score_tail(const Penalties& penalties, std::span<const double> background,
                                double p_value, std::size_t granted);
 
+constexpr std::size_t kTailSlack = 64;
+
 template <simd::Target>
 struct ColumnAdder {
-  // Adds to `next` the chance of each total penalty with one more column, as far as it has room.
-  static void add(std::span<const double> chances, std::span<const std::int32_t> column,
+  // next[k] = sum over the letters of background[letter] * chances[k - column[letter]]. Zeros must
+  // precede `chances` for every penalty below next.size(), and kTailSlack values follow both.
+  static void add(const double* chances, std::span<const std::int32_t> column,
                   std::span<const double> background, std::span<double> next);
 };
 

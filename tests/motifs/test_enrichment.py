@@ -7,6 +7,7 @@ from scipy import stats
 
 import randcore as rc
 from randcore.cli import main
+from randcore.motifs._enrichment import enrich
 from randcore.reference.motifs import enrichment
 
 
@@ -73,6 +74,37 @@ def test_random_sequences_have_no_enriched_motif_whatever_the_lengths(controls):
     result = rc.motif_enrichment(KNOWN, random_dna(rng, [100] * 600), controls(rng), rng=1)
     assert result["q_value"].min() > 0.05
     assert result["share"].mean() < 1.3 * result["control_share"].mean()
+
+
+@pytest.mark.parametrize("broken", ["sequences", "control"])
+def test_missing_letters_in_one_set_enrich_no_motif_of_any_width(broken):
+    rng = np.random.default_rng(12)
+    motifs = [rc.Motif(50 * rng.dirichlet([0.25] * 4, w)) for w in rng.choice([6, 10, 16], 40)]
+    sets = {"sequences": random_dna(rng, [100] * 900), "control": random_dna(rng, [100] * 900)}
+    sets[broken] = ["N".join(random_dna(rng, [20] * 5)) for _ in range(900)]
+    result = rc.motif_enrichment(motifs, **sets)
+    assert result["q_value"].min() > 0.05
+
+
+def test_each_motif_keeps_its_own_row_when_widths_are_tested_apart():
+    words = {"CTGCATTAGCAC": 0.2, "GGATCACT": 0.6, "ACCGTTAGTC": 0.4, "TTCGAGCA": 0.8}
+    peaks = [
+        "N".join(word if index < 100 * share else "A" * 12 for word, share in words.items())
+        for index in range(100)
+    ]
+    result = rc.motif_enrichment(list(words), peaks, ["AC" * 40] * 100)
+    assert dict(result[["motif", "share"]].tolist()) == words
+
+
+def test_a_control_of_another_composition_is_pointed_out():
+    [note] = rc.motif_enrichment("GGCC", ["GGCCGGCCAT"] * 9, ["GGCCAATTAT"] * 9).notes
+    assert "80% G+C and the controls 40%, which alone makes motifs rich in G and C" in note
+
+
+def test_sites_at_every_position_make_a_flat_histogram():
+    peaks = ["C" * start + WORD + "C" * (19 - start) for start in range(20)]
+    _, [profile] = enrich(WORD, peaks, ["C" * 27] * 20, None, True, None, False, 1)
+    np.testing.assert_allclose(profile, 20 / 15)
 
 
 def test_a_long_control_is_cut_into_pieces_and_trimming_is_reported():

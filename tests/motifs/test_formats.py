@@ -261,3 +261,34 @@ def test_a_spoilt_row_does_not_end_a_meme_matrix_of_unstated_width():
 def test_a_jaspar_header_that_looks_like_homers_keeps_its_name():
     (motif,) = read(JASPAR.replace("M1 first", "ACGTC USF 1.5"))
     assert (motif.name, motif.description) == ("ACGTC", "USF 1.5")
+
+
+RSAT_TAB = "a | 1 2 9\nc | 8 0 0\ng | 0 7 0\nt | 0 0 0\n//\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (RSAT_TAB, ["CGA"]),
+        (RSAT_TAB * 2, ["CGA", "CGA"]),
+        (f"; MATRIX 1/2 : m1\n;\n{RSAT_TAB}; MATRIX 2/2 : m2\n{RSAT_TAB}", ["m1", "m2"]),
+        ('"; MATRIX 1/1 : m1"\n' + RSAT_TAB.replace("//", '"//"'), ["m1"]),
+        ("AHR_si\n1 8 0 0\n2 0 7 0\n9 0 0 0\n", ["AHR_si"]),
+    ],
+)
+def test_bare_tables_are_divided_and_named_by_the_lines_around_them(text, names):
+    motifs = rc.read_motifs(io.StringIO(text))
+    assert [motif.name for motif in motifs] == names
+    assert motifs[-1].counts.tolist() == [[1, 8, 0, 0], [2, 0, 7, 0], [9, 0, 0, 0]]
+
+
+def test_a_motif_without_u_in_a_homer_file_of_rna_is_rna():
+    text = ">AU\tone\t5\n.7 .1 .1 .1\n.1 .1 .1 .7\n>AC\ttwo\t5\n7e-1 .1 .1 .1\n.1 .7 .1 .1\n"
+    motifs = rc.read_motifs(io.StringIO(text))
+    assert [(motif.name, motif.alphabet) for motif in motifs] == [("one", "rna"), ("two", "rna")]
+
+
+def test_a_closed_but_unusable_last_motif_needs_no_line_end():
+    text = ">x\nA [1 2]\nC [1 0]\nG [0 0]\nT [9 9]\n>z\nA [1 0]\nC [1 0]\nG [0 0]\nT [9 0]"
+    with pytest.warns(UserWarning, match="left out 1 motif.*'z'"):
+        assert [motif.name for motif in rc.read_motifs(io.StringIO(text))] == ["x"]

@@ -79,3 +79,23 @@ def test_a_database_of_another_alphabet_leaves_the_old_files(capsys):
 def test_sites_of_regions_are_written_on_the_genome():
     assert run("-o sites.bed") == 0
     assert Path("sites.bed").read_text().startswith("chr1\t20\t30\tmotif_1")
+
+
+def test_other_good_matches_are_named_in_view():
+    assert run("-n 1 --known known.jaspar --control others.bed --report report.html") == 0
+    text = Page("report.html").text
+    assert "and 1 other known motif: twin" in text
+    assert "and 1 similar motif: " in text
+
+
+def test_the_summary_does_not_pass_off_the_nearest_motif_as_a_match(capsys):
+    rc.write_motifs(rc.read_motifs("known.jaspar")[:20], "unrelated.meme")
+    assert run("--known unrelated.meme") == 0
+    assert "none; nearest m" in capsys.readouterr().err
+
+
+def test_rna_motifs_name_what_is_found_on_the_given_strand():
+    rc.write_motifs([WORD.replace("T", "U"), "GGACA"], "rna.meme")
+    assert run("-n 1 --known rna.meme -o sites.tsv --report report.html") == 0
+    assert "--single-strand" in Page("report.html").command
+    assert f"1. {WORD}" in Page("report.html").text

@@ -329,3 +329,23 @@ def test_max_hits_counts_the_real_hits_and_not_those_of_chance():
     assert len(rc.scan(GATA, "AGATAAGA" * 10, **options)) == 10
     with pytest.raises(ValueError, match=r"hits come to 11 .* max_hits is 10"):
         rc.scan(GATA, "AGATAAGA" * 11, **options)
+
+
+def test_words_are_read_in_the_alphabet_of_the_call():
+    hits = rc.scan(["RGD", "KDEL"], "MARGDLKDEL", alphabet="protein", background="uniform")
+    assert hits[["motif", "start"]].tolist() == [("RGD", 2), ("KDEL", 6)]
+    assert hits["p_value"] == pytest.approx([20.0**-3, 20.0**-4])
+    known = [rc.Motif(word, alphabet="protein") for word in ("WKLE", "ARGDS")]
+    assert rc.compare_motifs("RGD", known)[["target", "offset"]][0].tolist() == ("ARGDS", 1)
+
+
+def test_a_word_without_u_among_rna_words_has_no_antisense_hits():
+    text = "GGACAATGTCC"
+    assert rc.scan(["UUUUAU", "GGACA"], text)["strand"].tolist() == ["+"]
+    assert rc.scan(["TTTTAT", "GGACA"], text)["strand"].tolist() == ["+", "-"]
+
+
+def test_a_dict_of_series_is_one_motif():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame(9 * np.eye(4)[[2, 0, 3, 0]], columns=list("ACGT"))
+    assert rc.scan(dict(frame), "CCGATACC")[["motif", "start"]].tolist() == [("GATA", 2)]

@@ -76,6 +76,7 @@ def test_a_threshold_out_of_reach_is_said_once(capsys):
         (["-", "-"], "cannot both"),
         (["motifs.meme", "peaks.fa", "-p", "5"], "p_value is 5"),
         (["motifs.meme", "peaks.fa", "--motif", "CTCF"], "no motif is named 'CTCF'"),
+        (["motifs.meme", "peaks.fa", "--motif", "ebox"], "did you mean 'E-box'?"),
         (["motifs.meme", "peaks.fa", "--to-genome", "--format", "tsv"], "writes BED"),
     ],
 )

@@ -1,6 +1,7 @@
 """The options that the commands on motifs share."""
 
 import argparse
+from difflib import get_close_matches
 from pathlib import Path
 
 from randcore.motifs import Motif, read_motifs
@@ -32,10 +33,16 @@ def read_chosen(arguments: argparse.Namespace) -> list[Motif]:
     motifs = read_motifs(arguments.motifs, arguments.motif_format)
     if arguments.motif is None:
         return motifs
-    known = set().union(*map(labels, motifs))
+    known = {label.lower(): label for motif in motifs for label in (motif.name, motif.description)}
     for name in arguments.motif:
         if name.lower() not in known:
-            raise ValueError(f"no motif is named {name!r}; the first is {motifs[0].name!r}")
+            close = [repr(known[label]) for label in get_close_matches(name.lower(), known)]
+            hint = (
+                f"did you mean {' or '.join(close)}?"
+                if close
+                else f"the first is {motifs[0].name!r}"
+            )
+            raise ValueError(f"no motif is named {name!r}; {hint}")
     return [motif for motif in motifs if labels(motif) & {name.lower() for name in arguments.motif}]
 
 

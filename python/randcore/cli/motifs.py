@@ -31,7 +31,7 @@ from randcore.motifs import (
     write_motifs,
 )
 from randcore.motifs._discovery import METHODS, MODELS, N_SHUFFLES
-from randcore.motifs._enrichment import enrich
+from randcore.motifs._enrichment import FDR, enrich
 from randcore.motifs._report import Report
 from randcore.sequences import Record, open_output, source_name, write_bed, write_tsv
 
@@ -69,7 +69,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="sequences or regions that lack the motif, to test against",
     )
-    add("--known", metavar="FILE", help="a database of motifs, to name those that are found")
+    add(
+        "--known",
+        metavar="FILE",
+        help="motifs by which to name those found; RNA ones imply --single-strand",
+    )
     add("--report", metavar="FILE", help="also write a web page on the motifs, in one HTML file")
     add("--single-strand", action="store_true", help="search only the given strand of DNA")
     add("--keep-repeats", action="store_true", help="let poly-A or a simple repeat be the motif")
@@ -101,6 +105,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError("the report and the motifs cannot both go to standard output; use -o")
     chosen = output_format(arguments, _FORMATS)
     known = [] if arguments.known is None else read_motifs(arguments.known)
+    if known and all(motif.alphabet == "rna" for motif in known):
+        arguments.single_strand = True  # Or a motif might come out as the antisense of its match.
     records = read_sequences(arguments.sequences, arguments)
     control = None if arguments.control is None else read_sequences(arguments.control, arguments)
     motifs = find_motifs(
@@ -220,6 +226,8 @@ def _summary(motifs: list[Motif], matches: Comparison | None) -> str:
     if matches is not None:
         best = matches.best
         names = [f"{row['target']} {row['description']}".strip() for row in best]
+        for index in np.flatnonzero(best["q_value"] > FDR):
+            names[index] = f"none; nearest {names[index]}"
         columns |= {"best known match": names, "q-value": best["q_value"].tolist()}
     table = Table(columns, {"log-likelihood ratio": ".1f", "q-value": ".2g"}, most_rows=None)
     notes = [note for motif in motifs for note in motif.notes]

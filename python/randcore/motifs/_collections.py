@@ -9,29 +9,37 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from randcore.motifs._alphabets import encoding_of, motif_alphabet, standard
+from randcore.motifs._alphabets import NUCLEIC, RNA, motif_alphabet, standard
 from randcore.motifs._biopython import is_biopython_motif
 from randcore.motifs._motif import Motif
-from randcore.sequences import Alphabet, distinct_names
+from randcore.motifs._rna import spell_rna
+from randcore.sequences import DNA, Alphabet, distinct_names
 
 # A Motif, an IUPAC word, a matrix, a DataFrame or a Biopython motif; or a list or dict of those.
 MotifsLike: TypeAlias = Any
 
 
-def as_motifs(motifs: MotifsLike, argument: str = "motifs") -> list[Motif]:
-    """Return a list of one or more motifs. The keys of a dict of motifs become their names."""
+def as_motifs(
+    motifs: MotifsLike, argument: str = "motifs", alphabet: str | None = None
+) -> list[Motif]:
+    """Return a list of one or more motifs. The keys of a dict of motifs become their names.
+
+    Words are read in `alphabet`, if that is neither DNA nor RNA.
+    """
     if isinstance(motifs, Motif):
         return [motifs]
     if _is_one(motifs):
-        items = [_as_motif(motifs, argument)]
-    elif isinstance(motifs, Mapping):
-        items = [copy.copy(_as_motif(item, argument)) for item in motifs.values()]
+        motifs = [motifs]
+    given = list(motifs.values() if isinstance(motifs, Mapping) else motifs)
+    if not given:
+        raise ValueError(f"{argument} is empty, but must hold at least one Motif")
+    if alphabet is None or motif_alphabet(alphabet).name in NUCLEIC:
+        alphabet = RNA.name if spell_rna(filter(_is_word, given)) else None
+    items = [_as_motif(item, argument, alphabet) for item in given]
+    if isinstance(motifs, Mapping):
+        items = list(map(copy.copy, items))
         for item, name in zip(items, motifs, strict=True):
             vars(item).update(name=str(name))
-    else:
-        items = [_as_motif(item, argument) for item in motifs]
-    if not items:
-        raise ValueError(f"{argument} is empty, but must hold at least one Motif")
     return items
 
 
@@ -42,9 +50,8 @@ def common_alphabet(motifs: list[Motif], argument: str = "motifs") -> Alphabet:
 
 def common_encoding(motifs: list[Motif], argument: str = "motifs") -> Alphabet:
     """Return the alphabet of the sequences that `motifs` fit, where RNA counts as DNA."""
-    examples = {motif.alphabet: motif for motif in motifs[::-1]}
-    encodings = {encoding_of(motif_alphabet(name)).name: m for name, m in examples.items()}
-    return motif_alphabet(_alike(encodings, argument))
+    examples = {DNA.name if m.alphabet in NUCLEIC else m.alphabet: m for m in motifs[::-1]}
+    return standard(motif_alphabet(_alike(examples, argument)))
 
 
 def names_of(motifs: list[Motif]) -> NDArray[np.object_]:
@@ -80,24 +87,25 @@ def _is_one(item: Any) -> bool:
         return is_biopython_motif(item) or _holds_numbers(next(iter(item.values()), ()))
     if isinstance(item, list | tuple | np.ndarray):
         return len(item) > 0 and _holds_numbers(item[0])
-    return is_biopython_motif(item) or _is_biopython_word(item)
+    return is_biopython_motif(item) or _is_word(item)
 
 
 def _holds_numbers(row: Any) -> bool:
-    return isinstance(row, list | tuple | np.ndarray) and len(row) > 0 and isinstance(row[0], Real)
+    is_row = isinstance(row, list | tuple) or getattr(row, "ndim", 0) == 1
+    return is_row and isinstance(next(iter(row), None), Real)
 
 
-def _is_biopython_word(item: object) -> bool:
-    return type(item).__module__ == "Bio.Seq"
+def _is_word(item: object) -> bool:
+    return isinstance(item, str) or type(item).__module__ == "Bio.Seq"
 
 
-def _as_motif(item: Any, argument: str) -> Motif:
+def _as_motif(item: Any, argument: str, alphabet: str | None) -> Motif:
     if isinstance(item, Motif):
         return item
     if isinstance(item, os.PathLike):
         raise TypeError(f"{argument} has the file name {str(item)!r}; read it with rc.read_motifs")
-    if _is_biopython_word(item):
-        return Motif.from_consensus(item)
+    if _is_word(item):
+        return Motif.from_consensus(item, alphabet=alphabet)
     if is_biopython_motif(item) or (np.iterable(item) and _is_one(item)):
         return Motif(item)
     raise TypeError(

@@ -90,7 +90,8 @@ def compare_motifs(
     >>> rc.compare_motifs("CTTATC", known).best[["target", "offset", "strand"]].tolist()
     [('GATA', 1, '-')]
     """
-    queries, targets = as_motifs(found, "found"), as_motifs(known, "known")
+    targets = as_motifs(known, "known")
+    queries = as_motifs(found, "found", targets[0].alphabet)
     if not 0 <= (limit := number("max_q_value", max_q_value)) <= 1:
         raise ValueError(f"max_q_value is {max_q_value}, but must be from 0 to 1")
     ours, theirs = common_alphabet(queries, "found"), common_alphabet(targets, "known")

@@ -34,6 +34,10 @@ MAX_LETTERS = 1_000_000_000
 _MOTIFS_IN_A_PIECE = 64
 _SITES_IN_A_PIECE = 1 << 22
 _MOST_BARS = 20
+_UNLIKE_GC = 0.03
+
+# A motif's counts, and whether it has a minus strand.
+_Stranded = tuple[NDArray[np.float64], bool]
 
 
 class Enrichment(ResultArray):
@@ -123,9 +127,8 @@ def motif_enrichment(
     >>> print(best["motif"], best["share"].round(1), best["q_value"] < 1e-20)
     GATA 0.4 True
     """
-    return enrich(known, sequences, control, rng, both_strands, alphabet, mask_lowercase, workers)[
-        0
-    ]
+    options = both_strands, alphabet, mask_lowercase, workers
+    return enrich(known, sequences, control, rng, *options)[0]
 
 
 def enrich(
@@ -139,7 +142,7 @@ def enrich(
     workers: jobs.Workers,
 ) -> tuple[Enrichment, NDArray[np.float64]]:
     """Return the table, and for each of its rows a histogram of the sites from end to end."""
-    motifs = as_motifs(known, "known")
+    motifs = as_motifs(known, "known", alphabet)
     widths, encoding = widths_of(motifs, _core.motifs.MAX_WIDTH, "a scan"), common_encoding(motifs)
     sequences, control = (list(x) if isinstance(x, Iterator) else x for x in (sequences, control))
     given = {"sequences": sequences} | ({} if control is None else {"control": control})
@@ -157,37 +160,35 @@ def enrich(
                 f"{argument} has no {widths.min()} known letters in a row, which a site needs: "
                 "all are too short, missing or masked"
             )
-    if control is None:
-        sets = with_shuffles(encoded[0], rng)
-    else:
-        sets = with_control(encoded[0], encoded[1], min(int(np.median(widths)), *rooms))
-    counts = np.sum([census[0] for census in censuses], axis=0)
+    counts = [census[0] for census in censuses]
+    notes = [] if control is None or encoding != DNA else _unlike_composition(*counts)
+    # Both sets get like numbers of windows. Where letters are missing, that depends on the width.
+    typical = min(int(np.median(widths)), *rooms)
+    by_width = control is not None and np.sum(counts) < letters
+    fitted = widths.clip(max=min(rooms)) if by_width else np.full(len(motifs), typical)
+    ours, theirs = encoded[0], encoded[-1]
+    sets = with_shuffles(ours, rng) if control is None else with_control(ours, theirs, typical)
     allowed = flag("both_strands", both_strands) and encoding == DNA
     rna = allowed and is_rna(sequences, alphabet)
     both = two_stranded(motifs, allowed and not rna, alphabet)
-    background = background_of(None, counts, encoding, any(both))
+    background = background_of(None, np.sum(counts, axis=0), encoding, any(both))
     # The loosest threshold would give a typical sequence one site by chance.
     loosest = 1 / (sets.typical_length * (1 + any(both)))
 
-    n_all = len(sets.bounds)
-    spans = jobs.split(len(motifs), min(max(_SITES_IN_A_PIECE // n_all, 1), _MOTIFS_IN_A_PIECE))
-    results = jobs.run(
-        partial(_test_piece, sets, background, loosest),
-        [([motifs[i].counts for i in span], both[span.start : span.stop]) for span in spans],
-        workers=workers,
-        seconds=len(motifs) * (SECONDS_PER_WINDOW * sets.codes.size + SECONDS_PER_HIT * n_all),
-        sizes=map(len, spans),
-        label="testing",
-        unit="motifs",
-    )
-    values = np.concatenate(results)
+    parts = []
+    for width in np.unique(fitted).tolist():
+        chosen = np.flatnonzero(fitted == width)
+        their_sets = sets if width == typical else with_control(ours, theirs, width)
+        group = [(motifs[index].counts, both[index]) for index in chosen]
+        parts.append(_test(their_sets, background, loosest, group, workers))
+    values = np.concatenate(parts)[fitted.argsort(kind="stable").argsort()]
     order = values[:, 0].argsort(kind="stable")  # By logarithms, since p-values may underflow.
-    log_p, threshold, with_site, controls_with_site, central = values[order, :5].T
+    log_p, threshold, share, control_share, central = values[order, :5].T
     adjusted = np.exp(log_p) * len(motifs) / np.arange(1, len(motifs) + 1)
     rows = {
         "motif": names_of(motifs)[order],
-        "share": with_site / sets.n_sequences,
-        "control_share": controls_with_site / sets.n_controls,
+        "share": share,
+        "control_share": control_share,
         "p_value": np.exp(log_p),
         "q_value": np.minimum.accumulate(adjusted[::-1])[::-1],
         "central_p_value": central,
@@ -199,16 +200,47 @@ def enrich(
         n_sequences=sets.n_sequences,
         n_controls=sets.n_controls,
         shuffled=control is None,
-        notes=(*sets.notes, RNA_NOTE) if rna else sets.notes,
+        notes=(*sets.notes, *notes, *[RNA_NOTE] * rna),
     )
     return table, values[order, 5:]
 
 
-def _test_piece(
+def _unlike_composition(*counts: NDArray[np.int64]) -> list[str]:
+    ours, theirs = (each[1:3].sum() / each.sum() for each in counts)
+    note = (
+        f"The sequences are {ours:.0%} G+C and the controls {theirs:.0%}, "
+        f"which alone makes motifs rich in {'G and C' if ours > theirs else 'A and T'} enriched."
+    )
+    return [note] if abs(ours - theirs) >= _UNLIKE_GC else []
+
+
+def _test(
     sets: Sets,
     background: NDArray[np.float64],
     loosest: float,
-    motifs: tuple[list[NDArray[np.float64]], list[bool]],
+    motifs: list[_Stranded],
+    workers: jobs.Workers,
 ) -> NDArray[np.float64]:
-    scanner = Scanner(*motifs, background, PSEUDOCOUNT, loosest, grant_perfect=True)
+    """Return the kernel's row for each motif, with shares in place of its two counts."""
+    n_all = len(sets.bounds)
+    spans = jobs.split(len(motifs), min(max(_SITES_IN_A_PIECE // n_all, 1), _MOTIFS_IN_A_PIECE))
+    results = jobs.run(
+        partial(_test_piece, sets, background, loosest),
+        [motifs[span.start : span.stop] for span in spans],
+        workers=workers,
+        seconds=len(motifs) * (SECONDS_PER_WINDOW * sets.codes.size + SECONDS_PER_HIT * n_all),
+        sizes=map(len, spans),
+        label="testing",
+        unit="motifs",
+    )
+    values = np.concatenate(results)
+    values[:, 2:4] /= sets.n_sequences, sets.n_controls
+    return values
+
+
+def _test_piece(
+    sets: Sets, background: NDArray[np.float64], loosest: float, motifs: list[_Stranded]
+) -> NDArray[np.float64]:
+    matrices, both = zip(*motifs, strict=True)
+    scanner = Scanner(matrices, both, background, PSEUDOCOUNT, loosest, grant_perfect=True)
     return scanner.kernel.test_enrichment(sets.codes, sets.bounds, sets.n_sequences)

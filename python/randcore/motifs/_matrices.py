@@ -119,7 +119,7 @@ def _spelled(word: str, given: Alphabet | None) -> tuple[NDArray[np.float64], Al
         kind = "IUPAC codes" if alphabet.name in NUCLEIC else f"the letters {alphabet.letters}"
         raise ValueError(
             f"the consensus {word!r:.60} {what}, but must be spelled in {kind}; "
-            "name another alphabet, or read a file with rc.read_motifs"
+            "for a peptide name the alphabet 'protein', and for a file use rc.read_motifs"
         )
     matrix = np.array(rows, np.float64)
     return matrix / matrix.sum(axis=1, keepdims=True), alphabet

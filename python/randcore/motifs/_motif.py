@@ -60,6 +60,8 @@ class Motif(Displayed, Stored):
         The evidence that `find_motifs` found for it.
     notes : tuple of str
         What else to know about the search, such as the sequences that were left out.
+    n_aligned : float or None
+        The number of sites, those with a gap included, where that is known.
 
     Examples
     --------
@@ -79,7 +81,7 @@ class Motif(Displayed, Stored):
     log_likelihood_ratio: float | None
     p_value: float | None
     notes: tuple[str, ...]
-    _n_aligned: float | None = None  # The number of sites, where those with a gap are known too.
+    n_aligned: float | None = None
 
     def __init__(
         self,
@@ -103,7 +105,7 @@ class Motif(Displayed, Stored):
             counts = counts.counts
         elif isinstance(counts, Motif):
             name, description = name or counts.name, description or counts.description
-            aligned = counts._n_aligned
+            aligned = counts.n_aligned
             counts = dict(zip(counts.letters, counts.counts.T, strict=True))
         elif isinstance(counts, str) and n_sites is None:
             n_sites = DEFAULT_SITES
@@ -123,7 +125,7 @@ class Motif(Displayed, Stored):
             log_likelihood_ratio=log_likelihood_ratio,
             p_value=None if p_value is None else number("p_value", p_value, 0),
             notes=tuple(notes),
-            _n_aligned=(aligned or with_gaps) if filled is matrix else None,
+            n_aligned=(aligned or with_gaps) if filled is matrix else None,
         )
 
     def _fill(
@@ -187,7 +189,7 @@ class Motif(Displayed, Stored):
         if letters.letters == "ACGT" and is_rna(sites, alphabet):
             letters = RNA
         motif = cls(counts, name, alphabet=letters)
-        vars(motif).update(_n_aligned=len(encoded))
+        vars(motif).update(n_aligned=len(encoded))
         vars(motif).update(name=name or motif.consensus)
         return motif
 
@@ -238,7 +240,7 @@ class Motif(Displayed, Stored):
         return consensus_of(self.counts.tolist(), alphabet, self._aligned_sites())
 
     def _aligned_sites(self) -> float:
-        return self._n_aligned or min(float(self.counts.max()), DEFAULT_SITES)
+        return self.n_aligned or min(float(self.counts.max()), DEFAULT_SITES)
 
     def reverse_complement(self) -> "Motif":
         """Return the motif as it reads on the other strand, with each site's strand flipped."""
@@ -309,7 +311,7 @@ def filled_probabilities(motifs: list[Motif]) -> NDArray[np.float64]:
     counts = np.concatenate([motif.counts for motif in motifs])
     widths = np.array([motif.width for motif in motifs])
     largest = np.maximum.reduceat(counts.max(axis=1), widths.cumsum() - widths)
-    stated = [motif._n_aligned or 0 for motif in motifs]
+    stated = [motif.n_aligned or 0 for motif in motifs]
     sites = np.maximum(np.minimum(largest, DEFAULT_SITES), stated).repeat(widths)
     gaps = np.maximum(sites - counts.sum(axis=1), 0)
     counts += gaps[:, None] / counts.shape[1]

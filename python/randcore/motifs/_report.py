@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 
 import numpy as np
@@ -16,6 +17,7 @@ from randcore.motifs._motif import Motif, letter_heights
 from randcore.motifs._report_parts import STYLE, histogram, probability, share_bars
 
 _MOST_GROUPS = 15
+_NAMES_IN_VIEW = 5
 # An enriched motif is listed under a better one that it resembles with this q-value.
 _ALIKE = 0.01
 
@@ -41,6 +43,10 @@ class Report:
     def html(self) -> str:
         """Return the page."""
         return "\n".join(self._lines()) + "\n"
+
+    @cached_property
+    def _by_name(self) -> dict[str, Motif]:
+        return dict(zip(names_of(self.known), self.known, strict=True))
 
     def _lines(self) -> Iterator[str]:
         title, table = escape(f"Motifs in {self.source}"), self.shares[0]
@@ -104,7 +110,11 @@ class Report:
         if self.matches is None:
             return _logo(motif)
         match = self.matches.best[index]
-        target = self.known[names_of(self.known).tolist().index(match["target"])]
+        target = self._by_name[match["target"]]
+        good = self.matches[
+            (self.matches["query"] == motif.name) & (self.matches["q_value"] <= FDR)
+        ]
+        others = [self._by_name[name] for name in good["target"] if name != match["target"]]
         turned = target.reverse_complement() if match["strand"] == "-" else target
         offset, is_good = int(match["offset"]), match["q_value"] <= FDR
         start, end = min(offset, 0), max(offset + motif.width, target.width)
@@ -117,11 +127,12 @@ class Report:
             f"{_logo(motif, offset - start, end - offset - motif.width)}"
             f'<figure{"" if is_good else " class=doubtful"} style="margin-top:10px">'
             f"{_logo(turned, -start, end - target.width)}<p>{caption}</p></figure>"
+            f"{_folded(others, 'other known motif')}"
         )
 
     def _enriched(self, table: Enrichment, profiles: NDArray[np.float64]) -> Iterator[str]:
         yield f"<h2>Enriched known motifs</h2><p>{escape(table.describe())}.</p>"
-        by_name = dict(zip(names_of(self.known), self.known, strict=True))
+        by_name = self._by_name
         waiting = table["motif"][table["q_value"] <= FDR].tolist()
         if not waiting:
             return
@@ -165,7 +176,11 @@ def _folded(motifs: list[Motif], noun: str) -> str:
     if not motifs:
         return ""
     names = ", ".join(escape(f"{motif.description} {motif.name}".strip()) for motif in motifs)
-    return f"<details><summary>and {counted(len(motifs), noun)}</summary>{names}</details>"
+    factors = list(dict.fromkeys(motif.description or motif.name for motif in motifs))
+    first = escape(", ".join(factors[:_NAMES_IN_VIEW])) + "&hellip;" * (
+        len(factors) > _NAMES_IN_VIEW
+    )
+    return f"<details><summary>and {counted(len(motifs), noun)}: {first}</summary>{names}</details>"
 
 
 def _equals(value: float) -> str:

@@ -13,7 +13,7 @@ h3{font-size:16px;margin:0 0 10px}p{margin:6px 0}h3 span{font-weight:400}
 small,.quiet,figcaption,summary,th{color:#5b6774;font-size:13px;font-weight:400}
 section{border:1px solid #d9dfe5;border-radius:8px;padding:16px 20px;margin:14px 0;
  break-inside:avoid}
-.panels{display:flex;flex-wrap:wrap;gap:14px 32px}.panels>:first-child{flex:1 1 380px}
+.panels{display:flex;flex-wrap:wrap;gap:14px 32px}.panels>:first-child{flex:1 1 380px;min-width:0}
 .panels>figure{flex:0 0 252px}figcaption{margin-bottom:6px}
 figure{margin:0;min-width:0}svg{display:block;max-width:100%;height:auto}
 .doubtful svg{opacity:.45}.note{border-left:3px solid #E69F00;padding-left:10px;font-size:14px}

@@ -88,7 +88,7 @@ class ScanJob:
         mask_lowercase: bool,
         max_hits: int | None,
     ) -> None:
-        self.motifs = as_motifs(motifs)
+        self.motifs = as_motifs(motifs, alphabet=alphabet)
         self.widths = widths_of(self.motifs, _core.motifs.MAX_WIDTH, "a scan")
         self.narrowest, self.widest = min(self.widths.tolist()), max(self.widths.tolist())
         self.encoding = common_encoding(self.motifs)
@@ -117,7 +117,7 @@ class ScanJob:
         self.positions += encoded.codes.size
         if self.both_strands and (counts[-1] or self.alphabet):
             self.rna.add(is_rna(sequences, self.alphabet))
-        if runs.min() < self.widest:
+        if np.count_nonzero(runs < self.widest):
             self.left_out.add(encoded.names, runs < self.narrowest)
             self.short.add(encoded.names, (runs >= self.narrowest) & (runs < self.widest))
         return encoded
@@ -173,15 +173,17 @@ class ScanJob:
         matrices = [motif.counts for motif in self.motifs]
         self.scanner = Scanner(matrices, both, background, self.pseudocount, threshold, by_default)
         self.tally = _core.motifs.Tally(self.scanner.kernel)
-        self.tests = np.multiply(self.windows[self.widths], np.add(both, 1), dtype=np.float64)
+        self.tests = self.windows[self.widths] * np.array([1.0 + two for two in both])
 
         summary = self.summary = np.zeros(len(self.motifs), SUMMARY)
         summary["motif"] = names_of(self.motifs)
         summary["description"] = [motif.description for motif in self.motifs]
-        summary["expected"] = self.scanner.hit_rates * self.tests
-        summary["threshold"] = np.maximum(self.scanner.hit_rates * by_default, threshold)
+        summary["expected"] = expected = self.scanner.hit_rates * self.tests
+        summary["threshold"] = (
+            np.maximum(self.scanner.hit_rates, threshold) if by_default else threshold
+        )
         summary["best_p_value"] = self.scanner.best_p_values
-        self.expected = float(summary["expected"].sum())
+        self.expected = math.fsum(expected.tolist())
         notes = [*self._too_short(), *self._unreached()]
         if rna:
             notes.append(RNA_NOTE)
@@ -192,6 +194,9 @@ class ScanJob:
     def _pieces(self, batches: Iterable[EncodedSequences], size: int) -> Iterator[_Piece]:
         for index, batch in enumerate(batches):
             offsets = batch.offsets
+            if batch.codes.size <= size:
+                yield _Piece(index, 0, batch.codes.size, batch.codes, offsets)
+                continue
             for span in jobs.split(batch.codes.size, size):
                 first = offsets.searchsorted(span.start, side="right") - 1
                 bounds = offsets[first : offsets.searchsorted(span.stop) + 1] - span.start
@@ -209,8 +214,8 @@ class ScanJob:
             amount = f"{self.hits:,}" if whole else f"{self.hits:,} and counting"
             raise ValueError(
                 f"the hits come to {amount} (chance alone would give {self.expected:,.0f} hits), "
-                f"but max_hits is {self.max_hits:,}; lower p_value, scan less at a time, "
-                "or let 'randcore scan' stream them to a file"
+                f"but max_hits is {self.max_hits:,}; raise it or lower p_value. "
+                "By default 'randcore scan' streams any number to a file"
             )
 
     def _too_short(self) -> Iterator[str]:
@@ -225,7 +230,7 @@ class ScanJob:
         """Say which motifs cannot reach the threshold; that is a `warning` if they have no hits."""
         rates, by_default = self.scanner.hit_rates, self.p_value is None
         unreached = rates > DEFAULT_P_VALUE * (1 + 1e-9) if by_default else rates == 0
-        if not unreached.any():
+        if not np.count_nonzero(unreached):
             return
         names = _Listed().add(self.summary["motif"].tolist(), unreached)
         p_values = rates if by_default else self.scanner.best_p_values

@@ -47,16 +47,19 @@ class Scanner:
     ) -> None:
         self._arguments = matrices, both_strands, background, pseudocount, p_value, grant_perfect
         counts = np.concatenate(matrices)
-        totals = counts.sum(axis=1, keepdims=True)
+        totals = np.add.reduce(counts, 1, keepdims=True)
         odds = (counts / background + pseudocount) / (totals + pseudocount)
         scores = np.rint(STEPS_PER_BIT * np.log2(odds)).astype(np.int32)
-        penalties = scores.max(axis=1, keepdims=True) - scores
+        best_scores = np.maximum.reduce(scores, 1, keepdims=True)
+        is_best = scores == best_scores
         *starts, end = 0, *accumulate(map(len, matrices))
-        self.best_p_values = np.multiply.reduceat((penalties == 0) @ background, starts)
-        granted = [0] * len(matrices)
+        self.best_p_values = np.multiply.reduceat(is_best.dot(background), starts)
+        granted = [int(grant_perfect)] * len(matrices)
         if grant_perfect:
-            as_often = counts == np.where(penalties == 0, counts, 0).max(axis=1, keepdims=True)
-            granted = (np.add.reduceat((penalties * as_often).max(axis=1), starts) + 1).tolist()
+            as_often = counts == np.maximum.reduce(counts * is_best, 1, keepdims=True)
+            if np.count_nonzero(as_often > is_best):
+                penalties = ((best_scores - scores) * as_often).max(axis=1)
+                granted = (np.add.reduceat(penalties, starts) + 1).tolist()
         self.kernel = _core.motifs.Scanner(background)
         settings = zip(starts, [*starts[1:], end], granted, both_strands, strict=True)
         self.hit_rates = np.array(
@@ -105,7 +108,6 @@ def background_of(
     if given is not None:
         frequencies = as_background(given, alphabet)
         return (frequencies + frequencies[::-1]) / 2 if both_strands else frequencies
-    if alphabet == DNA:
-        letter_counts = letter_counts + letter_counts[::-1]
-    counts = np.maximum(letter_counts, 1)  # An absent letter would have infinite odds.
-    return counts / float(counts.sum())
+    counts = (letter_counts + letter_counts[::-1] if alphabet == DNA else letter_counts).tolist()
+    total = sum(counts) + counts.count(0)  # An absent letter would have infinite odds.
+    return np.array([(count or 1) / total for count in counts])

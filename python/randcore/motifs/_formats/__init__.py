@@ -125,7 +125,7 @@ def _looks_cut(text: str, last: Line, error: FormatError) -> bool:
     """Tell whether a fault in a file's last motif may be the mark of a cut."""
     if last.words()[:1] == ["Pos"] and text.endswith("\n\n"):
         return False  # CIS-BP lists the motifs that it may not publish, with no rows.
-    return error.suggests_truncation or not text.endswith("\n")
+    return error.suggests_truncation or not text.endswith(("\n", "]", "//"))
 
 
 def _entries(lines: list[Line], format: str | None) -> Iterable[Entry]:

@@ -27,6 +27,7 @@ from randcore.motifs._formats.lines import (
 from randcore.motifs._formats.titles import Title, from_header, from_titles
 from randcore.motifs._matrices import DEFAULT_SITES, ROUNDING
 from randcore.motifs._motif import Motif
+from randcore.motifs._rna import spell_rna
 from randcore.sequences import DNA, PROTEIN
 
 SIGNATURE = re.compile('"?>')  # A plain matrix has none.
@@ -43,14 +44,19 @@ def read(lines: Sequence[Line], format: str | None) -> Iterator[Entry]:
     preamble, *records = sections(lines, SIGNATURE)
     yield from _without_headers(preamble, format)
     layout = format or _layout(records)
+    tables = []
     for header, *body in records:
         last = body[-1] if body else header
         while body and body[-1] is not lines[-1] and not _is_table(body[-1]):
             body.pop()  # A remark before the next header.
-        could_be_homer = bool(body) and body[0].is_plain() and len(body[0].words()) == DNA.size
+        could_be_homer = bool(body) and list(map(is_number, body[0].words())) == [True] * DNA.size
         title = from_header(header, format is None and could_be_homer, format == "homer")
         is_square = could_be_homer and len(body) == DNA.size
-        yield Entry(title.name, last, partial(_motif, title, body, layout if is_square else format))
+        tables.append((title, body, layout if is_square else format, last))
+    all_rna = spell_rna(title.consensus for title, *_ in tables)
+    for title, body, shape, last in tables:
+        rna = all_rna or spell_rna([title.consensus])
+        yield Entry(title.name, last, partial(_motif, title, body, shape, rna))
 
 
 def _layout(records: Sequence[Sequence[Line]]) -> str | None:
@@ -61,20 +67,30 @@ def _layout(records: Sequence[Sequence[Line]]) -> str | None:
 
 
 def _without_headers(lines: Sequence[Line], format: str | None) -> Iterator[Entry]:
-    """Yield one matrix, or several that each have a title above them and say their letters."""
+    """Yield one matrix, or several that say their letters, with a title or "//" between them."""
     runs = [list(run) for _, run in groupby(lines, _is_table)]
+    if runs and all(map(_is_end, runs[-1])):
+        runs.pop()
     if runs and _is_table(runs[0][0]):
         runs.insert(0, [])
     titles, bodies = runs[::2], runs[1::2]
     if not bodies:
         return
-    if titles[0] and all(_split(body[0])[0] or _column_letters(body[0]) for body in bodies):
+    divided = titles[0] or all(_is_end(above[0]) for above in titles[1:])
+    labelled = all(_split(body[0])[0] or _column_letters(body[0]) for body in bodies)
+    if len(titles) == 1 or (divided and labelled):
         for above, body in zip(titles, [*bodies, []], strict=False):
-            title = from_titles(above, alone=len(titles) == 1)
+            named = [line for line in above if not _is_end(line)]
+            title = from_titles(named, len(titles) == 1) if named else Title((body or above)[0])
             yield Entry(title.name, (body or above)[-1], partial(_motif, title, body, format))
     else:
         body = list(lines[len(titles[0]) :])
         yield Entry("", body[-1], partial(_motif, Title(body[0]), body, format))
+
+
+def _is_end(line: Line) -> bool:
+    """Tell the line that closes a matrix in RSAT's "tab" format."""
+    return line.words() == ["//"]
 
 
 def write_jaspar(motifs: list[Motif]) -> Iterator[str]:
@@ -115,7 +131,7 @@ def _is_table(line: Line) -> bool:
     return 2 * numbers > len(words) - (numbers > 1) or bool(_column_letters(line))
 
 
-def _motif(title: Title, body: Sequence[Line], format: str | None) -> Motif:
+def _motif(title: Title, body: Sequence[Line], format: str | None, rna: bool = False) -> Motif:
     if not body:
         raise title.line.error(f"no matrix follows; {TRUNCATED}")
     if len(body) == 1 and _column_letters(body[0]):
@@ -126,7 +142,7 @@ def _motif(title: Title, body: Sequence[Line], format: str | None) -> Motif:
             f"the matrix has {len(counts)} rows, but the consensus on line {title.line.number} has "
             f"{len(title.consensus)} letters; {TRUNCATED}"
         )
-    if letters == DNA.letters and "U" in title.consensus.upper():
+    if letters == DNA.letters and rna:
         letters = "rna"
     # Bare rows that sum to 1 are probabilities, even if the odd one among them is whole.
     totals = counts.sum(axis=1).tolist()
