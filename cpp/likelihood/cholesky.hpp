@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "jobs/checkpoint.hpp"
@@ -62,8 +63,12 @@ class Cholesky {
   // Of the directions that were kept.
   [[nodiscard]] double log_determinant() const {
     double sum = 0;
-    for (const double inverse : inverse_pivots_) sum -= inverse > 0 ? std::log(inverse) : 0;
-    return sum;
+    double product = 1;  // A logarithm is taken only before the product can leave the range.
+    for (const double inverse : inverse_pivots_) {
+      if (product < 1e-50 || product > 1e50) sum -= std::log(std::exchange(product, 1));
+      product *= inverse > 0 ? inverse : 1;
+    }
+    return sum - std::log(product);
   }
 
  private:

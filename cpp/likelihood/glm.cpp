@@ -48,15 +48,17 @@ class Fitter {
     const Row sample = problem_.samples[row];
     if (std::isnan(sample.values[0])) return false;
     std::ranges::copy(sample.values, data_.y.begin());
-    std::ranges::copy(sample.weights, data_.weights.begin());
     std::ranges::copy(sample.exposures, data_.offsets.begin());
     std::ranges::copy(problem_.trials[row], data_.trials.begin());
-    if (problem_.samples.weights.stride != 0) sums_.information_known = false;
-    count_ = std::reduce(data_.weights.begin(), data_.weights.end());
-    mean_ = dot(data_.y, data_.weights) / count_;
-    mean_weight_ = count_ / static_cast<double>(sample.values.size());
+    if (count_ == 0 || problem_.samples.weights.stride != 0) {
+      std::ranges::copy(sample.weights, data_.weights.begin());
+      count_ = std::reduce(data_.weights.begin(), data_.weights.end());
+      mean_weight_ = count_ / static_cast<double>(sample.values.size());
+      sums_.information_known = false;
+    }
 
     const double held = problem_.dispersions[row][0];
+    if (std::isnan(held)) mean_ = dot(data_.y, data_.weights) / count_;
     const auto start = problem_.starts[row];
     const bool warm = !start.empty() && std::isfinite(std::reduce(start.begin(), start.end()));
     dispersion_ = std::isnan(held) ? 0 : held;

@@ -15,29 +15,26 @@ constexpr std::size_t kBlock = 512;
 
 Doubles load(const double* values) { return Doubles::load_unaligned(values); }
 
-// Adds to `out` the products of `weighted` with `Count` neighbouring columns.
-template <std::size_t Count>
+// Adds to `out` the products of `weighted` with neighbouring columns. It takes up to `Count` at a
+// time, as one sum alone would wait on each of its additions.
+template <std::size_t Count = 8>
 XSIMD_INLINE void add_products(const double* weighted, const double* columns, std::size_t stride,
-                               std::size_t length, double* out) {
-  std::array<Doubles, Count> sums;
-  sums.fill(Doubles(0.0));
-  for (std::size_t i = 0; i < length; i += kLanes) {
-    const Doubles left = load(weighted + i);
-    for (std::size_t k = 0; k < Count; ++k) {
-      sums[k] = xsimd::fma(left, load(columns + k * stride + i), sums[k]);
+                               std::size_t length, std::span<double> out) {
+  while (out.size() >= Count) {
+    std::array<Doubles, Count> sums;
+    sums.fill(Doubles(0.0));
+    for (std::size_t i = 0; i < length; i += kLanes) {
+      const Doubles left = load(weighted + i);
+      for (std::size_t k = 0; k < Count; ++k) {
+        sums[k] = xsimd::fma(left, load(columns + k * stride + i), sums[k]);
+      }
     }
+    for (std::size_t k = 0; k < Count; ++k) out[k] += xsimd::reduce_add(sums[k]);
+    if (out.size() == Count) return;
+    out = out.subspan(Count);
+    columns += Count * stride;
   }
-  for (std::size_t k = 0; k < Count; ++k) out[k] += xsimd::reduce_add(sums[k]);
-}
-
-void add_products(const double* weighted, const double* columns, std::size_t stride,
-                  std::size_t length, std::span<double> out) {
-  std::size_t k = 0;
-  for (; k + 4 <= out.size(); k += 4) {
-    add_products<4>(weighted, columns + k * stride, stride, length, &out[k]);
-  }
-  for (; k < out.size(); ++k)
-    add_products<1>(weighted, columns + k * stride, stride, length, &out[k]);
+  if constexpr (Count > 1) add_products<Count - 1>(weighted, columns, stride, length, out);
 }
 
 // Adds a block's share of X' slopes and, if there are curvatures, of X' diag(curvatures) X.

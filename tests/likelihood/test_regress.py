@@ -326,3 +326,8 @@ def test_each_row_has_the_errors_of_its_own_weights():
         repeated = DATA.loc[DATA.index.repeat(counts)]
         alone = rc.regress(repeated.normal, repeated[["year", "site"]])
         assert rows.covariance[row] == approx(alone.covariance)
+
+
+def test_new_exposures_are_matched_by_label():
+    found = fitted("poisson")
+    assert found.predict(DESIGN, exposure=DATA["size"][::-1]).mean == approx(found.predict().mean)

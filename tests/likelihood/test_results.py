@@ -231,3 +231,23 @@ def test_a_t_fit_at_the_estimated_sigma_finds_the_same_peak():
     fit = rc.fit(values, "student_t")
     held = rc.fit(values, "student_t", fixed={"sigma": fit.params["sigma"]})
     assert held.params == approx(fit.params)
+
+
+@pytest.mark.parametrize(
+    ("data", "family", "name", "function"),
+    [
+        ([4, 5, 5, 6], "negative_binomial", "dispersion", np.reciprocal),
+        ([1000, 1010, 990, 1020] * 9, "negative_binomial", "dispersion", lambda a: 1 / a),
+        ([1000, 1010, 990, 1020] * 9, "negative_binomial", "dispersion", np.sqrt),
+        ([1] * 20, "bernoulli", "p", lambda p: p / (1 - p)),
+        ([0] * 2000, "bernoulli", "p", np.log),
+        ([0], "poisson", "rate", np.log),
+        (np.linspace(-1, 1, 30), "student_t", "df", np.reciprocal),
+        (np.linspace(-1, 1, 30), "student_t", "df", np.log),
+    ],
+)
+def test_a_function_of_an_estimate_on_a_boundary_maps_its_interval(data, family, name, function):
+    found = rc.fit(data, family)
+    with np.errstate(all="ignore"):
+        expected = np.sort(function(np.array(found.interval(name))))
+    assert found.interval(lambda params: function(params[name])) == approx(expected, 1e-4, 1e-7)

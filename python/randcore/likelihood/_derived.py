@@ -17,7 +17,7 @@ from randcore._model import Floats
 from randcore.likelihood._base import Fixed, Model, Solution
 from randcore.likelihood._columns import take
 from randcore.likelihood._custom import Objective
-from randcore.likelihood._profile import crossing
+from randcore.likelihood._profile import crossing, limit
 
 _STIFFNESS = 30.0  # the penalty's curvature, over the profile's own
 
@@ -36,8 +36,19 @@ def interval(
     if not model.converged(solution):
         return math.nan, math.nan
     call = _caller(function, model.by_name(solution.values))
-    derived = _Derived(model, solution, fixed, lambda point: call(model.arguments(point)))
-    return derived.limit(-root), derived.limit(root)
+
+    def at(point: Floats) -> Any:
+        # NumPy's numbers give infinity where Python's would raise, as in 1 / dispersion.
+        return call({name: np.asarray(x)[()] for name, x in model.arguments(point).items()})
+
+    derived = _Derived(model, solution, fixed, at)
+    if not math.isinf(derived.estimate):
+        return derived.limit(-root), derived.limit(root)
+    # The angle whose cotangent is the function has the same profile, and a finite estimate of 0.
+    sign = math.copysign(1, derived.estimate)
+    angle = _Derived(model, solution, fixed, lambda point: np.arctan2(1, sign * at(point)))
+    end = float(sign / np.tan(angle.limit(root)))
+    return (end, math.inf) if sign > 0 else (-math.inf, end)
 
 
 def _caller(function: Callable[..., Any], params: Mapping[str, Any]) -> Callable[[Any], Any]:
@@ -78,13 +89,18 @@ class _Derived:
         self.point = np.nan_to_num(self.point, posinf=1e8)
         low[held] = high[held] = self.point[held]
         self.bounds, self.noise = (low, high), getattr(model, "noise", 0.0)
-        self.error = self._rough_error(np.nan_to_num(model.covariance(solution)), solution.errors)
+        # A parameter on a boundary has no standard error, but its own profile gives the like.
+        self.inward = self.point.copy()
+        for i in np.flatnonzero(np.isnan(solution.errors) & (low < high)).tolist():
+            end = limit(model, solution, fixed, i, -1.0 if solution.values[i] == high[i] else 1.0)
+            self.inward[i] = end if math.isfinite(end) else self.point[i]
+        self.error = self._rough_error(np.nan_to_num(model.covariance(solution)))
 
     def limit(self, root: float) -> float:
         """Return the function's value where the log-likelihood has fallen by root^2 / 2."""
         if not (self.error > 0 and math.isfinite(self.estimate)):
             return self.estimate
-        path = [(0.0, self.estimate, self.point)]  # roots, values of the function, and points
+        path = [(0.0, self.estimate, self.inward)]  # roots, values of the function, and points
 
         def shortfall(_: Any, trial: float) -> float:
             start = min(path, key=lambda step: (step[0] > 2 * abs(root), abs(step[1] - trial)))
@@ -128,10 +144,9 @@ class _Derived:
         except (ArithmeticError, ValueError, TypeError):
             return math.nan
 
-    def _rough_error(self, covariance: Floats, errors: Any) -> float:
+    def _rough_error(self, covariance: Floats) -> float:
         """Return the delta method's standard error or, where that is 0, the largest change seen."""
-        known = np.sqrt(covariance.diagonal())
-        steps = np.where(np.isnan(errors), 1 / np.fmax(self.model.observations, 1), known / 100)
+        steps = np.sqrt(covariance.diagonal()) / 100 + abs(self.inward - self.point)
         changes = np.zeros((2, len(steps)))
         for side, i in np.ndindex(changes.shape):
             moved = self.point.copy()

@@ -66,7 +66,7 @@ class CensoredWeibull(_Censored, Weibull, censored=True):
         shape = fixed.get(0, 1.0) + 0 * self.events.count
         high = self.sample.high
         if not fixed:  # If every event is at the latest time, the shape grows without end.
-            earlier = self.events.sum(self.sample.values < np.expand_dims(high, -1))
+            earlier = self.events.sum(np.expand_dims(high, -1) - self.sample.values)
             shape = where(earlier > 0, shape, math.nan)
         powers = (self.sample.values / np.expand_dims(high, -1)) ** np.expand_dims(shape, -1)
         return ((shape, high * exp(log(self.sample.sum(powers) / self.events.count) / shape)),)

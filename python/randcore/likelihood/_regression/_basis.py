@@ -61,7 +61,7 @@ class Basis(NamedTuple):
     def of(cls, matrix: Floats) -> "Basis":
         """Span the columns of a matrix. One that adds nothing to those before it is aliased."""
         count, size = matrix.shape
-        padded = np.zeros((size, count + -count % _core.likelihood.GLM_PADDING))
+        padded = _padded_rows(size, count)
         gram = matrix.T @ matrix
         try:  # Cholesky's method is ten times as fast, but squares the condition number.
             factor = np.linalg.cholesky(gram)
@@ -119,6 +119,17 @@ def _fit_piece(
     response: str, padded: Floats, deviance_only: bool, covariances: bool, tables: Any
 ) -> Fits:
     return Fits(*_core.likelihood.glm(response, padded, *tables, deviance_only, covariances))  # type: ignore[call-arg]
+
+
+def _padded_rows(rows: int, length: int) -> Floats:
+    """Return empty rows, padded with zeros, that start on cache lines so that no load spans two."""
+    step = _core.likelihood.GLM_PADDING
+    width = length + -length % step
+    memory = np.empty(rows * width + step)
+    start = -memory.ctypes.data // memory.itemsize % step
+    padded = memory[start : start + rows * width].reshape(rows, width)
+    padded[:, length:] = 0
+    return padded
 
 
 def _gram_schmidt(matrix: Floats, out: Floats) -> NDArray[np.bool_]:

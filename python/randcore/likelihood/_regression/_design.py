@@ -114,7 +114,7 @@ def _in_one_order(columns: dict[str, Any], labels: Any) -> dict[str, Any]:
     series = {name: column for name, column in columns.items() if hasattr(column, "loc")}
     first = next((column.index for column in series.values()), None)
     if first is not None and (
-        labels is None or unlabelled(labels) and not labels.isin(first).all()
+        labels is None or (unlabelled(labels) and not labels.isin(first).all())
     ):
         labels = first
     return columns | {n: aligned(f"design[{n!r}]", c, [labels]) for n, c in series.items()}

@@ -50,12 +50,12 @@ class Regression(NewValues):
         # The kernel's last coordinate is the dispersion.
         transform = np.zeros((self.size + 1, rank + 1))
         transform[free, :rank], transform[-1, -1] = basis.to_coefficients, 1
-        values = fits.estimates @ transform.T
+        values = (transform @ fits.estimates.T).T
         half = (fits.covariances.reshape(-1, rank + 1) @ transform.T).reshape(rows, rank + 1, -1)
-        covariances = np.tensordot(transform, half, (1, 1)).transpose(0, 2, 1)
+        covariances = np.tensordot(transform, half.transpose(1, 2, 0), 1)
         covariances[:-1, :-1] *= finished.scale
         values[:, -1], covariances[-1, -1] = finished.extra, finished.extra_variance
-        errors = np.sqrt(covariances.diagonal()).copy()
+        errors = np.sqrt(covariances.diagonal(), order="F")
         for position, value in fixed.items():
             values[:, position], errors[:, position] = value, 0
         self.coefficients = values[:, :-1].copy()

@@ -11,7 +11,7 @@ from randcore.likelihood._columns import Column, Columns
 from randcore.likelihood._families import FAMILIES
 from randcore.likelihood._regression._design import Design
 from randcore.likelihood._regression._responses import RESPONSES
-from randcore.likelihood._sample import Floats, Sample, check_sizes
+from randcore.likelihood._sample import Floats, Sample, aligned, check_sizes
 
 
 class NewValues(SampleModel):
@@ -31,6 +31,8 @@ class NewValues(SampleModel):
         if sizes is None:
             own = design is None and self.sample.sizes is not None
             sizes = self.sample.sizes if own else self.family.new_values(None, None, None)
+        elif hasattr(design, "loc") and hasattr(sizes, "loc") and sizes.ndim == 1:
+            sizes = aligned(name, sizes, [design.index])
         sizes = _checks.floats(name, sizes)
         if sizes.shape not in ((), (1,), (len(matrix),), (len(self.coefficients), len(matrix))):
             raise ValueError(f"{name} has shape {sizes.shape}, but must suit {len(matrix)} rows")
