@@ -65,7 +65,10 @@ class Fitter {
     dispersion_variance_ = 0;
     if (warm) std::ranges::copy(start.first(size_), coefficients_.begin());
     if (warm && std::isnan(held) && start[size_] > 0) {
-      if (search_dispersion(start[size_]) && dispersion_ > 0) return true;
+      // The Poisson fit may be a second maximum. Allow it twice the gain that Newton foresees.
+      pass(coefficients_, GlmStage::kCoefficients);
+      const double poisson = sums_.value + choose_step() * mean_weight_;
+      if (search_dispersion(start[size_]) && dispersion_ > 0 && sums_.value > poisson) return true;
       dispersion_ = 0;
     }
     if (!(warm && climb()) && !(guess() && climb())) return false;

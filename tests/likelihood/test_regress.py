@@ -331,3 +331,15 @@ def test_each_row_has_the_errors_of_its_own_weights():
 def test_new_exposures_are_matched_by_label():
     found = fitted("poisson")
     assert found.predict(DESIGN, exposure=DATA["size"][::-1]).mean == approx(found.predict().mean)
+
+
+def test_an_interval_follows_the_poisson_fit_where_that_is_the_higher_of_two_maxima():
+    x = [-1.031, 0.04, -1.361, 0.028, -0.055, 0.899, -0.915, -0.626, 0.333]
+    exposure = [0.086, 22.199, 0.497, 0.482, 2.366, 0.961, 0.169, 1.872, 2.352]
+    y, design = [0, 7, 8, 2, 36, 4, 2, 2, 51], {"odd": np.arange(9) % 2, "x": x}
+    found = rc.regress(y, design, "negative_binomial", exposure=exposure)
+    poisson = rc.regress(
+        y, design, "poisson", exposure=exposure, fixed={"odd": found.interval("odd")[0]}
+    )
+    assert found.params["dispersion"] > 0.2
+    assert 2 * (found.log_likelihood - poisson.log_likelihood) == approx(stats.chi2.ppf(0.95, 1))
