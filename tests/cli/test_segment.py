@@ -207,3 +207,27 @@ def test_the_result_is_written_even_if_the_plot_fails(command, tmp_path):
     assert status == 1
     assert "chr9" in messages
     assert len((tmp_path / "out.bed").read_text().splitlines()) == 3
+
+
+def test_names_with_several_dots(tmp_path):
+    source = tmp_path / "patient.1.cnr.gz"
+    source.write_bytes(gzip.compress(b"chr1 0 10 0.5\nchr1 10 20 0.5\n"))
+    for name in ("out.tsv.bed", "out.bg.seg.gz"):
+        assert main(["segment", str(source), "-o", str(tmp_path / name)]) == 0
+    assert (tmp_path / "out.tsv.bed").read_text().startswith("chr1\t0\t20\tmean=0.5")
+    assert pd.read_csv(tmp_path / "out.bg.seg.gz", sep="\t")["ID"].tolist() == ["patient.1"]
+
+
+@pytest.mark.parametrize("first", ["pos", "note"])
+def test_several_columns_are_told_from_their_weights(command, first):
+    text = f"{first},height,weight,w\n1,0.5,10,1\n2,4.5,50,3\n"
+    options = "--column height --column weight --weight-column w --n-changes 0 --format tsv"
+    _, (headings, row), _ = command(text, *options.split())
+    means = {name: at for name, at in zip(headings, row, strict=True) if name.startswith("mean")}
+    assert means == {"mean_height": "3.5", "mean_Weight": "40"}
+
+
+def test_text_is_not_written_under_the_name_of_a_bigwig(command, tmp_path):
+    status, _, messages = command("1\n2\n", "-o", "out.bw")
+    assert (status, "bedGraphToBigWig" in messages) == (1, True)
+    assert not (tmp_path / "out.bw").exists()

@@ -145,3 +145,30 @@ def test_observations_pickle_under_public_names():
     stored = pickle.dumps(read([("c", 0, 10, 1.5), ("c", 10, 20, 2.5)]))
     assert b"observations._" not in stored
     assert pickle.loads(stored).intervals.ends.tolist() == [10, 20]
+
+
+def test_groups_become_series_under_their_keys():
+    frame = pd.DataFrame({"id": [*"aab"], "day": [1, 1, 2], "x": [0.5, 1.5, 2.5]})
+    for groups in (frame.groupby(["id"])["x"], frame.groupby("id")["x"].apply(list)):
+        data = read(groups)
+        assert (data.names, data[0].tolist(), data[1].tolist()) == (("a", "b"), [0.5, 1.5], [2.5])
+    assert read(frame.groupby(["id", "day"])["x"]).names == ("a_1", "b_2")
+    with pytest.raises(ValueError, match="as a dict"):
+        read(list(frame.groupby("id")["x"]))
+
+
+def test_many_equally_long_lists_of_labels_are_series():
+    data = read([[None, None]] + [["sun", "rain"]] * 5)
+    assert (len(data), spelled(data)[:4]) == (6, [None, None, "sun", "rain"])
+
+
+def test_a_chromosome_under_any_name_keeps_its_rows_apart():
+    frame = pd.DataFrame({"LG": [*"ab"], "start": 0, "end": 5, "value": [0.5, 1.5]})
+    assert read(frame).names == ("a", "b")
+    assert read(frame.drop(columns="LG").assign(chr=[1.0, 2.0])).names == ("1", "2")
+
+
+def test_the_weights_of_probes_are_not_a_column_of_data():
+    frame = pd.DataFrame({"position": [1, 2], "a": 0.5, "b": 1.5, "weight": [1.0, 3.0]})
+    data = read(frame, axis=0)
+    assert (data.columns, data.weights.tolist()) == (("a", "b"), [1, 3])

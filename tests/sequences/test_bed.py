@@ -226,3 +226,19 @@ def test_seg_counts_from_one_and_has_a_sample_for_each_column():
         "ID chrom loc.start loc.end num.mark seg.mean",
         *("a 7 1 9 3 0.5", "b 7 1 9 3 1", "b 7 10 20 4 -2"),
     ]
+
+
+@pytest.mark.parametrize("dtype", ["UInt64", "uint64", "object", "int64[pyarrow]"])
+def test_large_positions_are_exact(dtype):
+    frame = pd.DataFrame({"chr": ["a"], "start": [1], "end": pd.Series([2**53 + 1], dtype=dtype)})
+    assert written(frame)[0][2] == str(2**53 + 1)
+
+
+def test_missing_cells_of_a_data_frame():
+    frame = pd.DataFrame({"chr": [10.0, 2], "start": 1, "end": 3, "strand": ["+", None], "log2": 5})
+    assert [row[5] for row in written(frame)] == ["+", "."]
+    assert written(frame, write_bedgraph)[1:] == [["10", "1", "3", "5"], ["2", "1", "3", "5"]]
+    with pytest.raises(ValueError, match="no chromosome"):
+        written(frame.assign(chr=["a", None]))
+    frame = pd.DataFrame({"a": pd.Categorical([2**60 + 1, None]), "b": pd.array(["x", None])})
+    assert written(frame, write_tsv)[1:] == [[str(2**60 + 1), "x"], ["nan", "nan"]]

@@ -143,6 +143,13 @@ def test_bgzip_cut_between_two_blocks_is_truncated(tmp_path):
                 read(source)
 
 
+def test_plain_gzip_may_follow_bgzip(tmp_path):
+    with bgzf.BgzfWriter(tmp_path / "text.gz") as file:
+        file.write(TEXT)
+    joined = (tmp_path / "text.gz").read_bytes() + gzip.compress(b"more")
+    assert read(io.BytesIO(joined)) == TEXT + "more"
+
+
 def test_an_open_file_is_decompressed_only_as_far_as_it_needs(tmp_path):
     write(tmp_path / "text.gz")
     write(tmp_path / "text")

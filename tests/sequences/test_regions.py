@@ -101,3 +101,15 @@ def test_a_width_is_centred_on_the_summit(row, centre, genome):
 def test_errors_name_the_line_and_the_cause(bed, width, message, indexed, genome):
     with pytest.raises(ValueError, match=re.escape(message)):
         cut(bed, genome if indexed else GENOME, width)
+
+
+@pytest.mark.parametrize(
+    ("text", "width", "name"),
+    [
+        ('"","seqnames","start","end","width","strand"\n"1","c",1,4,4,"*"\n', None, "c:0-4"),
+        ("chr,start,end,width\nc,1,4,3\n", None, "c:1-4"),
+        ("c\t0\t8\tp\t0\t.\t0\t8\t255,0,0\t1\n", 2, "c:3-5"),
+    ],
+)
+def test_tables_that_only_look_like_bed_or_narrowpeak(text, width, name):
+    assert rc.read_regions(io.StringIO(text), {"c": "ACGTACGT"}, width)[0].name == name

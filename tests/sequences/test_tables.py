@@ -161,3 +161,63 @@ def test_cnvkit_tables_read_as_pandas_reads_them(name, public_data):
     assert read_track(path, weight_column="weight").tolist() == list(
         columns.itertuples(False, None)
     )
+
+
+PLACED = [("1", 10, 20, 0.1), ("1", 20, 30, 0.2), ("1", 30, 40, 0.3), ("2", 45, 50, 0.4)]
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "Chromosome,Start (bp),End (bp),log2",
+        "chr,bp_start,bp_end,log2",
+        "chr,start_hg19,end_hg19,log2",
+        "chr,from,to,log2",
+        "chr,window_start,window_stop,log2",
+        "LG,start,end,log2",
+        "c,s,e,value",
+    ],
+)
+def test_unusual_headings_never_lose_the_chromosomes_or_positions(headings):
+    assert (
+        read("\n".join([headings, *(",".join(map(str, row)) for row in PLACED)])).tolist() == PLACED
+    )
+
+
+def test_only_a_column_that_repeats_is_taken_for_the_chromosome():
+    assert read("ref,pos,x\na,1,5\na,2,5\na,3,5\nb,1,7\n").tolist()[-1] == ("b", 1, 7)
+    assert read("probe,pos,x\na,1,5\nb,2,5\nc,3,5\nd,4,7\n").tolist()[-1] == (4, 7)
+    assert read("x,start,end,y\n0,1,2,5\n0,2,3,5\n0,3,4,5\n", "x").tolist()[-1] == (3, 4, 0)
+
+
+def test_chromosomes_without_positions_are_refused():
+    with pytest.raises(ValueError, match="none of chr, where, log2 is known as a position"):
+        read("chr,where,log2\n1,100,0.1\n2,50,0.2\n")
+
+
+def test_a_table_from_gatk_is_read_below_its_long_header():
+    header = "@HD\tVN:1.6\n" + "".join(f"@SQ\tSN:contig_{i}\tLN:1000000\n" for i in range(9000))
+    table = "CONTIG\tSTART\tEND\tLOG2_COPY_RATIO\nchr1\t1\t100\t0.2\n"
+    assert read(header + table).tolist() == [("chr1", 1, 100, 0.2)]
+
+
+def test_the_samples_of_a_seg_file_are_not_mixed():
+    text = "ID chrom loc.start loc.end num.mark seg.mean\na 1 1 9 3 0.1\nb 1 1 9 3 0.5\n"
+    assert read(text, sample="b").tolist() == [("1", 1, 9, 0.5)]
+    with pytest.raises(ValueError, match="has the samples a, b"):
+        read(text)
+
+
+@pytest.mark.parametrize(("heading", "column"), [("t,flow\n", "flow"), ("t,flow\n", 2), ("", 2)])
+def test_naming_the_second_of_two_columns_keeps_the_first_as_positions(heading, column):
+    assert read(heading + "1871,5\n1872,6\n", column).tolist() == [(1871, 5), (1872, 6)]
+    assert read(heading + "1871,5\n3.5,6\n", column).tolist() == [(5,), (6,)]
+    falls_late = "".join(f"{i % 30},{i}\n" for i in range(40))
+    assert read(heading + falls_late, column).tolist() == [(i,) for i in range(40)]
+
+
+def test_several_columns_keep_their_headings():
+    track = read("#'chr'\t'start'\t'end'\t'a.bam'\t'b.bam'\n1\t0\t9\t3\t4\n", ["b.bam", 4])
+    assert track[["a.bam", "b.bam"]].tolist() == [(3, 4)]
+    with pytest.raises(ValueError, match="must differ"):
+        read("pos,a,b\n1,2,3\n", ["a", 2])

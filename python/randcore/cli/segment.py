@@ -26,6 +26,7 @@ _FORMAT_OF_SUFFIX = {
     ".tsv": "tsv",
     ".seg": "seg",
 }
+_COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
 _FOR_TRACKS = ("column", "weight_column", "sample", "bin_size")
 _FOR_SEARCH = ("min_size", "sigma", "weight_column")
 
@@ -118,8 +119,7 @@ def _add_model_options(group: Any) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Segment the input, and write the segments."""
-    suffixes = Path(arguments.output.lower()).suffixes[-2:]
-    implied = next((_FORMAT_OF_SUFFIX[end] for end in suffixes if end in _FORMAT_OF_SUFFIX), "bed")
+    implied = _FORMAT_OF_SUFFIX.get(_uncompressed(arguments.output).suffix.lower(), "bed")
     output_format = arguments.format or implied
     _check_options(arguments, output_format)
     to_genome: Any = False
@@ -154,6 +154,11 @@ def run(arguments: argparse.Namespace) -> None:
         save_plot(arguments.plot)
 
 
+def _uncompressed(name: str) -> Path:
+    path = Path(name)
+    return path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
+
+
 def _check_options(arguments: argparse.Namespace, output_format: str) -> None:
     if arguments.states is None:
         _refuse(arguments, ("order",), "needs --states")
@@ -162,6 +167,10 @@ def _check_options(arguments: argparse.Namespace, output_format: str) -> None:
     segmenting.check_model(arguments)
     if arguments.plot is None:
         _refuse(arguments, ("region",), "chooses what is drawn, so it needs --plot")
+    if arguments.output.lower().endswith((".bw", ".bigwig")):
+        raise ValueError(
+            "bigWig is not written; write a .bedgraph, which bedGraphToBigWig converts"
+        )
     if output_format == "tsv":
         _refuse(arguments, ("to_genome",), "needs BED, bedGraph or SEG as output")
     if output_format == "bedgraph" and len(arguments.column or ()) > 1:
@@ -196,7 +205,7 @@ def _write(
     elif output_format == "bedgraph":
         sequences.write_bedgraph(segments, path, to_genome=to_genome)
     else:
-        stem = "sample" if arguments.input == "-" else Path(arguments.input).name.split(".")[0]
+        stem = "sample" if arguments.input == "-" else _uncompressed(arguments.input).stem
         sequences.write_seg(
             segments, path, arguments.sample or stem, to_genome=to_genome, probes=are_probes
         )

@@ -47,7 +47,8 @@ def of_track(track: NDArray[np.void], arguments: argparse.Namespace) -> tuple[Se
         "bin_size": arguments.bin_size,
     }
     if arguments.states is None:
-        result = _search(track, arguments, **options)
+        weights = None if arguments.weight_column is None else "weight"
+        result = _search(track, arguments, weights=weights, **options)
         return result, result.describe()
     categorical = None if arguments.model is None else arguments.model == "categorical"
     if categorical is None and arguments.bin_size is not None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore.observations._observations import Observations
-from randcore.observations._series import is_missing
+from randcore.sequences import is_missing
 
 MOST_LABELS = 255
 _MARKS = ".-? "

@@ -1,7 +1,8 @@
 """`read`: from whatever users pass as data to `Observations`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, ValuesView
 from dataclasses import replace
+from io import IOBase
 from typing import Any
 
 import numpy as np
@@ -71,12 +72,7 @@ def read(
         categorical = True
     elif categorical is None and (axis is not None or bin_size is not None):
         categorical = False
-    if isinstance(data, Iterator):
-        data = list(data)
-    elif isinstance(data, np.ndarray):
-        check_length(argument, data.size)
-    elif hasattr(data, "ngroups"):  # pandas' groupby
-        data = dict(iter(data))
+    data = _unwrapped(data, argument)
 
     if isinstance(data, Observations):
         found = _weighted(data, weights, argument)
@@ -113,6 +109,29 @@ def read(
     if found.intervals is not None and not isinstance(data, Observations):
         return _bins.with_runs(found, found.intervals)
     return found
+
+
+def _unwrapped(data: Any, argument: str) -> Any:
+    """Turn iterators into a list, and pandas' groups into a dict of series by name."""
+    if isinstance(data, np.ndarray):
+        check_length(argument, data.size)
+        return data
+    if isinstance(data, IOBase):
+        raise TypeError(
+            f"{argument} is an open file; read it first with rc.read_fasta or "
+            "rc.sequences.read_track"
+        )
+    if hasattr(data, "ngroups"):
+        return _by_key(list(data))
+    # As from groupby(...).apply(list).
+    if hasattr(data, "iloc") and data.ndim == 1 and len(data) and isinstance(data.iloc[0], list):
+        return _by_key(list(data.items()))
+    return list(data) if isinstance(data, Iterator | ValuesView) else data
+
+
+def _by_key(groups: list[tuple[Any, Any]]) -> dict[str, Any]:
+    names = ["_".join(map(str, key)) if isinstance(key, tuple) else str(key) for key, _ in groups]
+    return dict(zip(sequences.distinct_names(names), (at for _, at in groups), strict=True))
 
 
 def _is_categorical(data: Any) -> bool:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from randcore import _checks, sequences
 from randcore.observations._observations import Observations, check_length
+from randcore.sequences import is_missing
 
 
 def join(
@@ -43,8 +44,13 @@ def _several(data: Any, argument: str, axis: int | None, are_labels: bool) -> di
         return dict(zip(names, data.values(), strict=True))
     if not isinstance(data, list | tuple) or not data or isinstance(data[0], int | float):
         return None
-    if np.ndim(data[0]) <= (0 if axis is None else 1):
-        return None
+    try:
+        if np.ndim(data[0]) <= (0 if axis is None else 1):
+            return None
+    except ValueError:
+        raise ValueError(
+            f"{argument}[0] is not a series; pass named series, such as groups, as a dict"
+        ) from None
     width = len(data[0])
     if axis is None and 0 < width < len(data):
         rows = (list, tuple, np.ndarray) if width == 1 else (list, tuple)
@@ -52,7 +58,8 @@ def _several(data: Any, argument: str, axis: int | None, are_labels: bool) -> di
             if width == 1:
                 return None
             # Only numbers come in several columns.
-            if not (are_labels or any(isinstance(item, str | bytes) for item in data[0])):
+            first = next((item for row in data for item in row if not is_missing(item)), None)
+            if not (are_labels or isinstance(first, str | bytes)):
                 raise ValueError(
                     f"{argument} is {len(data)} lists of {width}, which may be the rows of a "
                     "matrix or short series; pass axis=0 for a matrix, or make each series an array"
@@ -117,13 +124,6 @@ def _flat(name: str, series: Any, array: NDArray[Any]) -> NDArray[Any]:
             raise ValueError(f"{name} holds series of its own; pass them as a list or a dict")
         array = np.array(items)
     return array if array.dtype.kind in "iuf" else _checks.floats(name, array)
-
-
-def is_missing(item: Any) -> bool:
-    """Tell whether `item` is None, NaN or pandas' NA."""
-    if isinstance(item, float | np.floating):
-        return bool(item != item)
-    return item is None or type(item).__name__ == "NAType"
 
 
 def is_categorical(series: Any) -> bool:

@@ -8,7 +8,8 @@ import numpy as np
 
 from randcore import sequences
 from randcore.observations._labels import as_word, is_number
-from randcore.observations._series import is_categorical, is_missing
+from randcore.observations._series import is_categorical
+from randcore.sequences import is_missing
 
 _LONGEST_LABEL = 32
 _CODON = 3

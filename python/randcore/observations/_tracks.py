@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from randcore import _checks, sequences
+from randcore.observations._labels import as_word
 from randcore.observations._observations import Integers, Intervals, Observations
 from randcore.observations._series import as_series
 
@@ -46,7 +47,9 @@ def pick(columns: dict[str, Any], weights: Any, axis: int | None, argument: str)
     rest = dict(columns)
     if isinstance(weights, str):
         weights = rest.pop(_checks.one_of("weights", weights, rest))
-    elif "weight" in rest and ("value" in rest or (axis is not None and "start" in rest)):
+    elif "weight" in rest and (
+        "value" in rest or (axis is not None and {"start", "position"} & {*rest})
+    ):
         own = rest.pop("weight")
         weights = own if weights is None else weights
     found = sequences.find_headings(rest if len(rest) > 1 else ())
@@ -56,7 +59,14 @@ def pick(columns: dict[str, Any], weights: Any, axis: int | None, argument: str)
         found = sequences.find_headings(rest)
     places = [None, None, None]
     if found.start is not None:
-        names = [found.chromosome or found.sample, found.start, found.end]
+        chromosome = found.chromosome or found.sample
+        # With `axis`, a column of numbers is data wherever it stands.
+        chromosome = chromosome or sequences.unnamed_chromosome(
+            list(rest),
+            found,
+            lambda at: _first_cells(rest[at]) if axis is None or _is_text(rest[at]) else [],
+        )
+        names = [chromosome, found.start, found.end]
         places = [None if name is None else rest.pop(name) for name in names]
         if found.sample in rest and len(set(samples := rest.pop(found.sample))) > 1:
             raise ValueError(
@@ -77,8 +87,12 @@ def pick(columns: dict[str, Any], weights: Any, axis: int | None, argument: str)
     )
 
 
+def _first_cells(column: Any) -> list[Any]:
+    return list(np.asarray(column[:100]).tolist())
+
+
 def _is_text(column: Any) -> bool:
-    return any(isinstance(item, str | bytes) for item in np.asarray(column[:100]).tolist())
+    return any(isinstance(item, str | bytes) for item in _first_cells(column))
 
 
 def arrange(rows: Observations, table: Table, argument: str) -> Observations:
@@ -122,6 +136,6 @@ def _number_chromosomes(column: NDArray[Any]) -> tuple[tuple[str, ...], Integers
     if not complete:
         raise ValueError("a row has no chromosome; drop such rows first")
     numbers: dict[str, int] = {}
-    words = (name.decode() if isinstance(name, bytes) else str(name) for name in firsts)
+    words = (name.decode() if isinstance(name, bytes) else as_word(name) for name in firsts)
     codes = [numbers.setdefault(word, len(numbers)) for word in words]
     return tuple(numbers), np.repeat(codes, np.diff(runs))

@@ -2,7 +2,7 @@
 
 from randcore.sequences._alphabets import DNA, PROTEIN, Alphabet, as_alphabet, infer_alphabet
 from randcore.sequences._bed import write_bed, write_bedgraph, write_seg
-from randcore.sequences._columns import find_headings, table_columns
+from randcore.sequences._columns import find_headings, table_columns, unnamed_chromosome
 from randcore.sequences._encoding import EncodedSequences, encode
 from randcore.sequences._fasta import iter_fasta, read_fasta
 from randcore.sequences._files import File, open_text, source_name
@@ -16,7 +16,7 @@ from randcore.sequences._records import (
 )
 from randcore.sequences._regions import read_regions
 from randcore.sequences._streaming import FastaFile, rereadable
-from randcore.sequences._tables import cell_names, write_tsv
+from randcore.sequences._tables import cell_names, is_missing, write_tsv
 from randcore.sequences._tracks import (
     Input,
     is_fasta,
@@ -44,6 +44,7 @@ __all__ = [
     "find_headings",
     "infer_alphabet",
     "is_fasta",
+    "is_missing",
     "is_sequences",
     "iter_fasta",
     "named_texts",
@@ -58,6 +59,7 @@ __all__ = [
     "rereadable",
     "source_name",
     "table_columns",
+    "unnamed_chromosome",
     "write_bed",
     "write_bedgraph",
     "write_seg",

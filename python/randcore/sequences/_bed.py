@@ -88,8 +88,8 @@ def write_bedgraph(
     table, path, to_genome
         As for `write_bed`.
     value : str, optional
-        The field to write. The default is the first of `value`, `gc`, `mean`, `rate`, `p`,
-        `state` and `score`. Rows where it is NaN are left out.
+        The field to write. The default is the first of `value` (or `log2`), `gc`, `mean`, `rate`,
+        `p`, `state` and `score`. Rows where it is NaN are left out.
 
     Examples
     --------

@@ -6,8 +6,10 @@ import re
 from functools import lru_cache
 
 _MISSING = frozenset(("na", "n/a", "#n/a", "nan", "null", ".", ""))
+# GATK starts its tables with the header of a SAM file.
+SAM_HEADER = re.compile(r"@(HD|SQ|RG|PG|CO)\t")
 # A spreadsheet's #N/A or #DIV/0! is a cell, and not a comment.
-_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])|(track|browser)\s")
+_COMMENT = re.compile(rf"#(?!N/A|[A-Z/0]+[!?])|(track|browser)\s|{SAM_HEADER.pattern}")
 _POSITION = re.compile(r"-?\d[\d,.]*([eE]\+?\d+)?")
 STARTS_LIKE_NUMBER = re.compile(r"[-+\N{MINUS SIGN}$(<~]?\.?\d")
 _FAULTY_CELL = re.compile(r"[-+]?inf(inity)?|#.*|none|missing|n\.?[ad]\.?|[-?]", re.IGNORECASE)
@@ -143,8 +145,11 @@ def position(name: str, text: str) -> int:
     if len(text) < _EXACT_DIGITS and text.isdecimal():
         return int(text)
     value = number(text)
-    if not (value.is_integer() and 0 <= value <= _LAST_POSITION):
+    if value >= _LAST_POSITION:
+        raise ValueError(f"{name} is {text[:40]}, but must be a whole number below 2**53")
+    if not (value.is_integer() and value >= 0):
+        remedy = "" if value.is_integer() else "; give it in bases or another smaller unit"
         raise ValueError(
-            f"{name} is {text or 'empty'}, but must be a whole number, and not negative"
+            f"{name} is {text or 'empty'}, but must be a whole number, and not negative{remedy}"
         )
     return int(value)

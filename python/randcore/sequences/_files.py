@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -19,6 +20,8 @@ _SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 # The empty block that ends a bgzip file (SAM specification 4.1.2). Bytes 12-15 mark any block.
 _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
+# `cat` may have put a plain gzip file after it, which has no such end.
+_GZIP_AFTER_BGZF = re.compile(re.escape(_BGZF_END) + b"\x1f\x8b\x08[^\x04]")
 
 
 def source_name(source: File) -> str:
@@ -63,7 +66,7 @@ def _as_text(source: Any, newline: str | None, stack: ExitStack) -> IO[str]:
     head = file.peek(1)
     if head.startswith(_COMPRESSED):
         is_bgzf = head.startswith(_BGZF_END[:4]) and head[12:16] == _BGZF_END[12:16]
-        packed = io.BufferedReader(_Bytes(file, _BGZF_END if is_bgzf else b""), _CHUNK)
+        packed = io.BufferedReader(_Bytes(file, is_bgzf), _CHUNK)
         file = stack.enter_context(xopen(packed, "rb", threads=0))
         head = file.peek(1)
     elif head and isinstance(source, str | os.PathLike) and os.fspath(source).endswith(_SUFFIXES):
@@ -74,10 +77,10 @@ def _as_text(source: Any, newline: str | None, stack: ExitStack) -> IO[str]:
 
 
 class _Bytes(io.RawIOBase):
-    """The bytes of an open file, without its name, which must finish with `ending`."""
+    """The bytes of an open file, without its name. If `is_bgzf`, they must end as bgzip's do."""
 
-    def __init__(self, file: IO[bytes], ending: bytes = b"") -> None:
-        self._file, self._ending, self._last = file, ending, b""
+    def __init__(self, file: IO[bytes], is_bgzf: bool = False) -> None:
+        self._file, self._is_bgzf, self._last = file, is_bgzf, b""
 
     def readable(self) -> bool:
         return True
@@ -85,9 +88,10 @@ class _Bytes(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         data = self._file.read(len(buffer))
         buffer[: len(data)] = data
-        if size := len(self._ending):
-            self._last = (self._last + data[-size:])[-size:]
-            if not data and self._last != self._ending:
+        if self._is_bgzf:
+            self._last = self._last[-2 * len(_BGZF_END) :] + data
+            self._is_bgzf = not _GZIP_AFTER_BGZF.search(self._last)
+            if not data and not self._last.endswith(_BGZF_END):
                 raise EOFError
         return len(data)
 

@@ -10,7 +10,10 @@ from randcore import _checks
 from randcore.sequences._columns import find_headings
 from randcore.sequences._placing import place_on_genome
 from randcore.sequences._records import SequencesLike
-from randcore.sequences._tables import Columns, as_columns, is_numeric
+from randcore.sequences._tables import Columns, as_columns, is_missing, is_numeric
+
+# GRanges writes "*", and the rest are a data frame's missing values.
+_NO_STRAND = ("*", "", "nan", "None", "<NA>")
 
 
 def as_intervals(table: Any, to_genome: bool | SequencesLike) -> Columns:
@@ -20,15 +23,30 @@ def as_intervals(table: Any, to_genome: bool | SequencesLike) -> Columns:
     if found.start is None or found.end is None:
         raise ValueError(f"table has the fields {list(columns)}, but needs 'start' and 'end'")
     chromosome = found.chromosome or found.sample or _text_before(columns, found.start)
+    if found.value:
+        columns.setdefault("value", columns[found.value])
     for field, heading in (("start", found.start), ("end", found.end)):
-        columns[field] = _checks.whole(field, columns[heading])
+        columns[field] = _positions(field, columns[heading])
     _checks.require("end", columns["end"], columns["end"] >= columns["start"], "at least start")
     columns.setdefault("sequence", columns.get(chromosome, repeated("sequence", columns)))
+    if columns["sequence"].dtype.kind in "fO" and any(
+        map(is_missing, set(columns["sequence"].tolist()))
+    ):
+        raise ValueError("a row of table has no chromosome; drop such rows first")
     if strand := first_of(columns, ("strand", "Strand", "STRAND")):
         columns["strand"] = _strands(columns[strand])
     if to_genome is False or to_genome is None:
         return columns
     return place_on_genome(columns, None if to_genome is True else to_genome)
+
+
+def _positions(field: str, column: NDArray[Any]) -> NDArray[np.int64]:
+    """Check a column of positions. Integers do not pass through floats, which would round them."""
+    if column.dtype.kind == "O" and all(type(item) is int for item in column):
+        column = np.array(column.tolist())
+    if column.dtype.kind == "u" and column.max(initial=0) < 2**63:
+        column = column.astype(np.int64)
+    return _checks.whole(field, column)
 
 
 def _text_before(columns: Columns, start: str) -> str:
@@ -45,7 +63,7 @@ def _strands(column: NDArray[Any]) -> NDArray[np.str_]:
         return np.select([column > 0, column < 0], ["+", "-"], ".")
     strands = np.asarray(column, str)
     if not ((strands == "+") | (strands == "-")).all():
-        strands = np.where((strands == "*") | (strands == ""), ".", strands)  # GRanges writes "*".
+        strands = np.where(np.isin(strands, _NO_STRAND), ".", strands)
         _checks.require("strand", strands, np.isin(strands, ["+", "-", "."]), "'+', '-' or '.'")
     return strands
 

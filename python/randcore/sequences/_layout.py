@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any
 
 from randcore.sequences import _cells
-from randcore.sequences._columns import find_headings
+from randcore.sequences._columns import Headings, find_headings, mostly_repeat, unnamed_chromosome
 
 _ROWS_JUDGED = 20
 
@@ -54,7 +55,9 @@ def find_layout(head: str, columns: Sequence[str] = (), weight: str | None = Non
                 _chosen([title or "1"], columns, None)
                 return NUMBERS
             if is_row or cells[0] in _cells.WIGGLE:
-                return _without_headings(separator, cells, columns, weight)
+                return _without_headings(
+                    separator, cells, _rows_from(lines, index), columns, weight
+                )
             title = " ".join(cells)
         if not _cells.is_blank(line) and (found := _as_header(line, lines, index + 1)):
             return _with_headings(*found, index + 1, columns, weight)
@@ -115,20 +118,13 @@ def _with_headings(
     weight: str | None,
 ) -> Layout:
     found = find_headings(headings)
-    named = {"sample": found.sample, "sequence": found.chromosome}
-    named |= {"start": found.start, "end": found.end} if found.end else {"position": found.start}
-    places = {part: _index(name, headings) for part, name in named.items() if name and found.start}
     values = _chosen(headings, columns, weight)
     rows = [row for row in rows if len(row) >= len(headings) and not _cells.is_total(row[0])]
-    if not places and len(headings) == 4 and rows and _is_interval(rows[0]):
-        places = dict(_BED)
-    rest = [
-        at
-        for at, name in enumerate(headings)
-        if name and at not in (*places.values(), *values.values())
-    ]
-    if not (places or columns) and rest == [0, 1] and _rises([row[0] for row in rows]):
+    places = _places(headings, found, rows, values)
+    rest = [at for at, name in enumerate(headings) if name and at not in places.values()]
+    if not places and rest == [0, 1] and 0 not in values.values() and _rises(rows):
         places, rest = {"position": 0}, rest[1:]
+    rest = [at for at in rest if at not in values.values()]
     if not columns:
         if len(rest) > 1:
             rest = [
@@ -145,25 +141,64 @@ def _with_headings(
     return Layout(separator, len(headings), places, values, headings, skipped, must_rise)
 
 
-def _is_interval(row: list[str]) -> bool:
-    return (
-        _cells.has_positions(row) and not _cells.is_number(row[0]) and (row[1] + row[2]).isdigit()
+def _places(
+    headings: list[str], found: Headings, rows: list[list[str]], values: dict[str, int]
+) -> dict[str, int]:
+    """Return the columns that say where each row lies."""
+
+    def first_cells(heading: str) -> list[Any]:
+        at = headings.index(heading)
+        cells = [] if at in values.values() else [row[at] for row in rows]
+        return [_cells.number(cell) if _cells.is_number(cell) else cell for cell in cells]
+
+    if found.start:
+        chromosome = found.chromosome or unnamed_chromosome(headings, found, first_cells)
+        named = {"sample": found.sample, "sequence": chromosome}
+        named |= {"start": found.start, "end": found.end}
+        if found.end is None:
+            named["position"] = named.pop("start")
+        return {part: _index(name, headings) for part, name in named.items() if name}
+    if len(headings) == 4 and rows and not {0, 1, 2} & {*values.values()} and _are_intervals(rows):
+        return dict(_BED)
+    # Read as one series, the chromosomes would run together and rows would pass for bases.
+    if found.chromosome and not found.chromosome.lower().startswith("seq"):
+        raise ValueError(
+            f"there is a column {found.chromosome!r}, but none of {', '.join(headings):.300} is "
+            "known as a position; call them 'start' and 'end', or 'position'"
+        )
+    return {}
+
+
+def _are_intervals(rows: list[list[str]]) -> bool:
+    """Tell whether rows start as a bedGraph's do."""
+    name, start, end = rows[0][:3]
+    if not (start.isdecimal() and end.isdecimal()):
+        return False
+    return not _cells.is_number(name) or (
+        mostly_repeat([row[0] for row in rows]) and _rises(rows, 1) and int(start) < int(end)
     )
 
 
-def _rises(cells: list[str]) -> bool:
-    """Tell whether the cells are whole numbers that rise, as years and positions do."""
-    numbers = [int(cell) for cell in cells if cell.isdecimal()]
-    return len(numbers) == len(cells) > 1 and numbers == sorted(set(numbers))
+def _rises(rows: list[list[str]], column: int = 0) -> bool:
+    """Tell whether a column has whole numbers that rise, as years and positions do."""
+    numbers = [int(row[column]) for row in rows if row[column].isdecimal()]
+    return len(numbers) == len(rows) > 1 and numbers == sorted(set(numbers))
 
 
 def _without_headings(
-    separator: str, cells: list[str], columns: Sequence[str], weight: str | None
+    separator: str,
+    cells: list[str],
+    lines: Iterator[str],
+    columns: Sequence[str],
+    weight: str | None,
 ) -> Layout:
     values = _chosen([str(number + 1) for number in range(len(cells))], columns, weight)
     if not _cells.has_positions(cells):
         # With a comma, "1,5" may be one number.
-        if len(cells) == 2 and separator != "," and cells[0].isdecimal() and not values:
+        is_pair = separator != "," and not values
+        if values == {"value": 1}:
+            is_pair = _rises([_cells.split(at, separator) for at in islice(lines, _ROWS_JUDGED)])
+        if len(cells) == 2 and cells[0].isdecimal() and is_pair:
             return Layout(separator, 2, {"position": 0}, {"value": 1}, must_rise=True)
         return Layout(separator, len(cells), {}, values) if columns and len(cells) > 1 else NUMBERS
     if not columns:
@@ -176,14 +211,22 @@ def _without_headings(
 
 def _chosen(headings: list[str], columns: Sequence[str], weight: str | None) -> dict[str, int]:
     """Return the columns that the user has named."""
-    chosen = {"value" if len(columns) == 1 else name: _index(name, headings) for name in columns}
+    indices = [_index(name, headings) for name in columns]
+    names = [headings[at].strip("'") or str(at + 1) for at in indices]
+    if len(set(names)) < len(names):
+        raise ValueError(f"the columns {', '.join(names)} are chosen, but they must differ")
+    # In a track, "weight" is the weights.
+    names = ["Weight" if name == "weight" else name for name in names]
+    chosen = dict(zip(["value"] if len(names) == 1 else names, indices, strict=True))
     return chosen if weight is None else chosen | {"weight": _index(weight, headings)}
 
 
 def _index(name: str, headings: list[str]) -> int:
     matches = [at for at, heading in enumerate(headings) if heading == name] or [
-        at for at, heading in enumerate(headings) if heading.lower() == name.lower()
+        at for at, heading in enumerate(headings) if heading.strip("'").lower() == name.lower()
     ]
+    if not matches and name.isdecimal() and 1 <= int(name) <= len(headings):
+        return int(name) - 1
     if len(matches) != 1:
         listed = ", ".join(filter(None, headings))
         amount = "several columns are" if matches else "no column is"

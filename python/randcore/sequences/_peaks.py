@@ -10,7 +10,7 @@ from randcore.sequences._columns import find_headings
 from randcore.sequences._files import File, open_text, source_name
 
 _STRANDS = {"+": "+", "-": "-", "-1": "-", "\N{MINUS SIGN}": "-"}
-_SUMMIT, _BLOCK_STARTS = 9, 11
+_COLOUR, _SUMMIT, _BLOCK_STARTS = 8, 9, 11
 
 
 @dataclass(slots=True)
@@ -26,13 +26,13 @@ class Region:
 
 
 class _Columns(NamedTuple):
-    """`pick` gives the chromosome, start, end, name, strand and summit of a row with `padding`."""
+    """`pick` gives the chromosome, start, end, name, strand, summit and width of a padded row."""
 
     pick: Callable[[list[str]], tuple[str, ...]]
     padding: list[str]
 
 
-_BED = _Columns(itemgetter(0, 1, 2, 3, 5, _SUMMIT), [""] * _BLOCK_STARTS)
+_BED = _Columns(itemgetter(0, 1, 2, 3, 5, _SUMMIT, -1), [""] * _BLOCK_STARTS)
 
 
 def read_bed(path: File, width: int | None) -> list[Region]:
@@ -74,22 +74,26 @@ def _headed_columns(line: str) -> tuple[str, _Columns] | None:
         if all(found[:3]) and not (line.startswith("#") and headings[0] not in found):
             if "abs_summit" in headings:
                 raise ValueError("this table of MACS counts from 1; use its narrowPeak file")
-            parts = (*found[:3], "name", "strand", "peak" if "peak" in headings else "summit")
+            summit = "peak" if "peak" in headings else "summit"
+            parts = (*found[:3], "name", "strand", summit, "width")
             indices = [headings.index(part) if part in headings else -1 for part in parts]
             return separator, _Columns(itemgetter(*indices), [""] * len(headings))
     return None
 
 
 def _region(cells: list[str], columns: _Columns, width: int | None, line: int) -> Region:
-    chromosome, first, last, name, strand, summit = columns.pick(cells)
+    chromosome, first, last, name, strand, summit, length = columns.pick(cells)
     if not (chromosome and first and last):
         raise ValueError("a region needs a chromosome, a start and an end")
     start, end = _cells.position("start", first), _cells.position("end", last)
+    # Bioconductor's tables count from 1, which their width shows.
+    if length and length == str(end - start + 1) and start:
+        start -= 1
     if end < start or (end == start and width is None):
         raise ValueError(f"start is {start} and end is {end}, but the end must be greater")
     if width is not None:
         has_summit = summit.removesuffix(".0").isdecimal()
-        has_summit = has_summit and not (columns is _BED and _is_bed12(cells))
+        has_summit = has_summit and not (columns is _BED and _is_long_bed(cells))
         offset = _cells.position("summit", summit) if has_summit else (end - start) // 2
         if offset > end - start:
             raise ValueError(f"the summit is {offset} from the start, which is outside the region")
@@ -98,7 +102,9 @@ def _region(cells: list[str], columns: _Columns, width: int | None, line: int) -
     return Region(chromosome, start, end, _STRANDS.get(strand, ""), name.strip("."), line)
 
 
-def _is_bed12(cells: list[str]) -> bool:
-    """Tell whether the tenth column counts blocks, where narrowPeak has its summit."""
+def _is_long_bed(cells: list[str]) -> bool:
+    """Tell whether a colour or blocks show that the tenth column is not narrowPeak's summit."""
+    if cells[_COLOUR].count(",") > 1:
+        return True
     block_starts = cells[_BLOCK_STARTS].rstrip(",").split(",")
     return block_starts[0] == "0" and str(len(block_starts)) == cells[_SUMMIT]

@@ -82,7 +82,8 @@ def _as_array(column: Any) -> NDArray[Any]:
     array = np.atleast_1d(column)
     if isinstance(column, np.ndarray | np.generic) or array.dtype.kind not in "fO":
         return array
-    if not _INTEGER_TYPE.match(str(getattr(column, "dtype", getattr(column, "type", "")))):
+    dtype = getattr(column, "dtype", getattr(column, "type", ""))
+    if not _INTEGER_TYPE.match(str(getattr(getattr(dtype, "categories", 0), "dtype", dtype))):
         return array
     # NumPy would round a nullable column of integers to floats.
     items = column.to_pylist() if hasattr(column, "to_pylist") else column.to_list()
@@ -132,11 +133,26 @@ def cell_names(
 def as_words(column: NDArray[Any], *, for_spreadsheet: bool = False, unwanted: str = "") -> Words:
     """Turn a column into text, with the names spelled by `cell_names`."""
     codes, items = _factorized(column)
-    texts = [item.decode() if isinstance(item, bytes) else str(item) for item in items]
+    texts = [item if type(item) is str else _text(item) for item in items]
     if len(set(texts)) < len(texts):  # Each NaN differs from every other.
         merged, texts = _factorized(np.array(texts, object))
         codes = merged[codes]
     return Words(codes, cell_names(texts, for_spreadsheet=for_spreadsheet, unwanted=unwanted))
+
+
+def is_missing(item: Any) -> bool:
+    """Tell whether `item` is None, NaN or pandas' NA."""
+    if isinstance(item, float | np.floating):
+        return bool(item != item)
+    return item is None or type(item).__name__ == "NAType"
+
+
+def _text(item: Any) -> str:
+    if isinstance(item, bytes):
+        return item.decode()
+    if is_missing(item):
+        return "nan"
+    return str(item).removesuffix(".0") if isinstance(item, float) else str(item)
 
 
 def _factorized(column: NDArray[Any]) -> tuple[NDArray[np.int64], list[Any]]:

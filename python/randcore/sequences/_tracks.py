@@ -1,7 +1,7 @@
 """Reading tracks and columns of numbers, and telling those from FASTA."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, Any, Literal, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from randcore.sequences._rows import Rows
 Format = Literal["fasta", "bedgraph", "numbers"]
 
 _CHUNK_OF_ROWS = 1 << 18
+_MOST_CHUNKS_OF_COMMENTS = 64
 _BEDGRAPH = ("sequence", "start", "end", "value")
 
 
@@ -45,7 +46,7 @@ def read_track(
     path : str, path or open file
         Plain or compressed, with tabs, commas, semicolons or spaces; "-" is standard input.
     column : str or list of str, optional
-        The heading of the values, or in a file without headings their column's number, from 1.
+        The heading of the values, or their column's number, counted from 1.
         The default is a usual name such as "value" or "log2", or else the only other column of
         numbers. Several columns keep their headings, for ``axis=0``.
     weight_column : str, optional
@@ -77,7 +78,8 @@ def read_track(
         head, chunks = _with_head(file)
         if _is_fasta(head):
             raise ValueError(f"{source} is FASTA, not a track; it has no columns")
-        return _table(chunks, source, _layout(head, source, columns, weight), sample)
+        layout = _layout(head, source, columns, weight)
+        return _table(chunks, source, layout, sample, is_chosen=bool(columns))
 
 
 def _column_names(column: Any) -> list[str]:
@@ -154,8 +156,12 @@ def is_fasta(path: File) -> bool:
 
 
 def _with_head(file: IO[str]) -> tuple[str, Iterator[str]]:
-    """Return the start of a file, and all of it in pieces."""
-    head = next(read_chunks(file), "")
+    """Return the start of a file, down past any long preamble, and all of it in pieces."""
+    head = ""
+    for chunk in islice(read_chunks(file), _MOST_CHUNKS_OF_COMMENTS):
+        head += chunk
+        if not _cells.is_skipped(chunk[chunk.find("\n") + 1 :][:80]):
+            break
     return head, chain([head], read_chunks(file, _CHUNK_OF_ROWS))
 
 
@@ -165,7 +171,7 @@ def _is_fasta(head: str) -> bool:
         return False
     for line in head.split("\n"):
         if line.lstrip("\ufeff \t").startswith((">", "@")):
-            return True
+            return not _cells.SAM_HEADER.match(line)
         cells = [] if _cells.is_skipped(line) else line.replace(",", " ").split()
         if _cells.has_positions(cells) or (len(cells) == 1 and _cells.is_number(cells[0])):
             break
@@ -202,17 +208,24 @@ def _numbers(chunks: Iterable[str], source: str) -> NDArray[np.float64]:
 
 
 def _table(
-    chunks: Iterable[str], source: str, layout: Layout, sample: str | None = None
+    chunks: Iterable[str],
+    source: str,
+    layout: Layout,
+    sample: str | None = None,
+    *,
+    is_chosen: bool = False,
 ) -> NDArray[np.void]:
     if layout is NUMBERS:
         table = _numbers(chunks, source).view([("value", "f8")])
     else:
         table = Rows(chunks, source, layout).table()
     if layout.must_rise and (np.diff(table["position"]) <= 0).any():
-        raise ValueError(
-            f"{source} has 2 columns, and the first does not rise as positions would; name "
-            "the values' column, by its heading or number, with --column"
-        )
+        if not is_chosen:
+            raise ValueError(
+                f"{source} has 2 columns, and the first does not rise as positions would; name "
+                "the values' column, by its heading or number, with --column"
+            )
+        table = table["value"].copy().view([("value", "f8")])
     if "sample" in layout.places:
         return _of_sample(table, source, sample)
     if sample is not None:
