@@ -193,6 +193,8 @@ def test_only_a_column_that_repeats_is_taken_for_the_chromosome():
 def test_chromosomes_without_positions_are_refused():
     with pytest.raises(ValueError, match="none of chr, where, log2 is known as a position"):
         read("chr,where,log2\n1,100,0.1\n2,50,0.2\n")
+    with pytest.raises(ValueError, match="every row lacks its chromosome or its position"):
+        read("chr,pos,log2\n1,NA,0.1\n2,,0.2\n")
 
 
 def test_a_table_from_gatk_is_read_below_its_long_header():

@@ -43,7 +43,12 @@ def find_headings(headings: Iterable[str]) -> Headings:
     >>> find_headings(["Name", "Chr", "Position", "Log R Ratio"])[:4]
     ('Chr', 'Position', None, 'Log R Ratio')
     """
-    plain = {_plain(heading): heading for heading in list(headings)[::-1]}
+    return _find_headings(tuple(headings))
+
+
+@lru_cache(maxsize=16)
+def _find_headings(headings: tuple[str, ...]) -> Headings:
+    plain = {_UNIT.sub("", re.sub(r"[\W_]", "", at.lower())): at for at in reversed(headings)}
 
     def find(names: Iterable[str]) -> str | None:
         return next((plain[name] for name in names if name in plain), None)
@@ -58,11 +63,6 @@ def find_headings(headings: Iterable[str]) -> Headings:
     # In SEG, "ID" is the sample. Elsewhere it is a probe.
     sample = find((*_SAMPLE, "id") if "locstart" in plain else _SAMPLE)
     return Headings(chromosome, start, end, find(_VALUE), sample)
-
-
-@lru_cache
-def _plain(heading: str) -> str:
-    return _UNIT.sub("", re.sub(r"[\W_]", "", heading.lower()))
 
 
 def unnamed_chromosome(

@@ -43,6 +43,8 @@ class Rows:
         self._slots = {at: slot for slot, at in enumerate(self._roles)}
         for text in _whole_lines(chunks, source):
             self._add(text)
+        if self._unplaced and not self.count:
+            raise ValueError(f"{source}: every row lacks its chromosome or its position")
         if not self.count:
             raise ValueError(f"{source} is empty: it has no rows of numbers")
         if self._unplaced:
