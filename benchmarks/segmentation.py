@@ -173,8 +173,8 @@ def false_changes():
 
     rng = np.random.default_rng(6)
 
-    def depth(step):
-        starts = rng.poisson(np.pad(0.3 + 0.3 * step, (99, 0), "edge"))
+    def depth(step, mean=30):
+        starts = rng.poisson(np.pad(mean / 100 * (1 + step), (99, 0), "edge"))
         return np.convolve(starts, np.ones(100), "valid")
 
     def autoregression(step):
@@ -192,6 +192,8 @@ def false_changes():
         "depth of 100-base reads, 30 to 60": depth,
         "that depth, rescaled to fractions": lambda step: 0.37 * depth(step),
         "Poisson counts of that depth": lambda step: rng.poisson(depth(step)),
+        "depth of 5 to 10": lambda step: depth(step, 5),
+        "depth of 1 to 2": lambda step: depth(step, 1),
         "autoregression (r = 0.6), 1 sigma": autoregression,
         "log-normal, factor of e": rng.lognormal,
         "random walk, step of 10": lambda step: 10 * step + rng.normal(size=step.size).cumsum(),

@@ -127,6 +127,12 @@ py::tuple clean_track(const Doubles& values, const Doubles& weights,
                         to_array(cleaned.outliers));
 }
 
+Array<std::int64_t> steps_without_noise(const Doubles& values, const Array<std::int64_t>& offsets,
+                                        const Array<std::int64_t>& repeats) {
+  return to_array(
+      without_gil([&] { return clean_steps({view(offsets), view(repeats)}, view(values)); }));
+}
+
 // Each of `cleaned` starts with a track's values, precisions and spikes.
 py::tuple test_candidates(const py::list& cleaned, const Array<std::int64_t>& offsets,
                           const Array<std::int64_t>& repeats, const Array<std::int64_t>& candidates,
@@ -164,6 +170,7 @@ void register_segmentation(py::module_ module) {
   module.def("jumps", &jumps_between);
   module.def("typical_noise", &typical_noise);
   module.def("clean", &clean_track);
+  module.def("clean_steps", &steps_without_noise);
   module.def("test_changes", &test_candidates);
   module.attr("MOST_COLUMNS") = kMostColumns;
 }

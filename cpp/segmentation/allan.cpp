@@ -15,10 +15,14 @@ namespace {
 constexpr double kMostPairs = 512;  // Sampled at one length.
 // Pairs that overlap by three quarters are worth this many times as much as those that do not.
 constexpr double kOverlap = 4.0 / 3;
-// The model of waves is only roughly true. So no length counts for more than kModelPairs in its
-// fit, and beside the pairs measured at a length, it counts for kPriorPairs.
-constexpr double kModelPairs = 64;
-constexpr double kPriorPairs = 6;
+// The model of waves is only roughly true. Beside the pairs measured at a length, it counts for
+// this many.
+constexpr double kPriorPairs = 2;
+// What the waves' two parameters must add to the log-likelihood. To compete with changes it is a
+// little more than AIC asks. To test a change it is less, since waves too weak to prove in a short
+// series still make false steps.
+constexpr double kPriceToCompete = 2.5;
+constexpr double kPriceToTest = 1;
 // The degrees of freedom that the other lengths lend to the variance at one.
 constexpr double kLentFreedom = 25;
 
@@ -60,11 +64,13 @@ AllanVariance::AllanVariance(Windows windows) : windows_(std::move(windows)) {
   for (std::size_t index = 1; index < bounds.size(); ++index)
     longest = std::max(longest, bounds[index] - bounds[index - 1]);
   scales_.resize(std::bit_width(static_cast<std::uint64_t>(longest)));
+  // Large steps raise the squares too, but not the mean wait for a move.
+  const double wait = bounds.back() / std::max(static_cast<double>(windows_.moved().size()), 1.0);
   double length = 1;
   for (Scale& scale : scales_) {
     scale.length = length;
     sample(scale);
-    if (length == 1) grain_ = std::max(robust_mean(scale.squares) - 1, 0.0);
+    if (length == 1) grain_ = std::max(std::min(robust_mean(scale.squares), wait) - 1, 0.0);
     const double factor = 1 / grain(length);
     for (double& square : scale.squares) square *= factor;
     scale.total = std::reduce(scale.squares.begin(), scale.squares.end());
@@ -110,9 +116,9 @@ void AllanVariance::measure(const Times& changes) {
     scale.count = clear.empty() ? 0
                                 : static_cast<double>(clear.size()) *
                                       std::min(kOverlap * scale.disjoint / sampled, 1.0);
-    measured.push_back({robust_mean(clear), std::min(scale.count, kModelPairs)});
+    measured.push_back({robust_mean(clear), scale.count});
   }
-  const Waves waves = fit_waves(measured);
+  const Waves waves = fit_waves(measured, kPriceToTest);
   double cumulative = 0;
   for (std::size_t index = 0; index < scales_.size(); ++index) {
     Scale& scale = scales_[index];
@@ -179,10 +185,11 @@ double AllanVariance::log_likelihood(const Times& changes) const {
     });
     // A step in read depth is a ramp, which a step fits at long lengths only. So none can lose.
     total = std::min(total + std::reduce(from, scale.squares.end()), scale.total);
-    measured.push_back(
-        {total / std::max(static_cast<double>(scale.middles.size()), 1.0), scale.disjoint});
+    // Windows much shorter than the wait for a move all see the same one, and tell nothing new.
+    measured.push_back({total / std::max(static_cast<double>(scale.middles.size()), 1.0),
+                        scale.disjoint / grain(scale.length)});
   }
-  return fit_waves(measured).log_likelihood;
+  return fit_waves(measured, kPriceToCompete).log_likelihood;
 }
 
 }  // namespace randcore::segmentation

@@ -73,6 +73,10 @@ struct LocalNoise {
                        std::span<double> precisions);
 };
 
+// The rows at which `values` steps, if it has no noise but single spikes, as in a track of copy
+// numbers. If any run of equal values is brief enough to be noise, there are none.
+std::vector<std::int64_t> clean_steps(const Layout& layout, std::span<const double> values);
+
 struct Tested {
   std::vector<std::int64_t> changes;
   double inflation = 1;  // The variance of a long mean, over that in independent noise.

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <utility>
 
 #include "segmentation/allan.hpp"
 #include "segmentation/elimination.hpp"
@@ -49,20 +50,6 @@ class Tester {
     for (const Track& track : tracks) noises_.emplace_back(Windows(layout, clock, track));
   }
 
-  // Steps with no noise at all, as in a track of copy numbers, have no run that could be a spike.
-  // Among a few steps, only one or two values could.
-  bool noiseless() const {
-    return std::ranges::all_of(noises_, [](const AllanVariance& noise) {
-      const Clock& clock = noise.windows().clock();
-      const auto moved = noise.windows().moved();
-      const double longest = moved.size() <= kLongestSpike ? 2 : kLongestSpike;
-      const auto brief = [&](auto row, auto next) {
-        return clock.time(next) - clock.time(row) <= longest;
-      };
-      return std::ranges::adjacent_find(moved, brief) == moved.end();
-    });
-  }
-
   // Returns the `candidates` that stand out from the noise between `changes`.
   Times passing(const Times& candidates, const Times& changes) {
     if (measured_ != changes) {
@@ -87,7 +74,7 @@ class Tester {
     std::vector<Stage> stages{{{}, log_likelihood({})}};
     for (double least = 8; !changes.empty();) {
       const double size = count(changes);
-      if (size * kLongestSpike <= moves) {  // Otherwise too little is left between them to measure.
+      if (3 * size <= moves) {  // Otherwise too little is left between them to measure.
         const double price = size * (kPlace + std::log(moves / size) / 2) / sensitivity_;
         stages.push_back({changes, log_likelihood(changes) - price});
         // Once real changes start to go, the later stages are worse still.
@@ -177,12 +164,34 @@ class Tester {
 
 }  // namespace
 
+std::vector<std::int64_t> clean_steps(const Layout& layout, std::span<const double> values) {
+  constexpr double kEndless = std::numeric_limits<double>::infinity();
+  std::vector<std::int64_t> steps;
+  double shortest = kEndless;
+  for (std::size_t series = 0; series + 1 < layout.offsets.size(); ++series) {
+    const auto begin = static_cast<std::size_t>(layout.offsets[series]);
+    const auto end = static_cast<std::size_t>(layout.offsets[series + 1]);
+    double run = kEndless;  // The first may have begun long before.
+    for (std::size_t row = begin, level = begin; row < end; run += layout.size(row++)) {
+      if (!moves(values[level], values[row])) continue;
+      // One value that leaves the level is a spike, also at either end.
+      if (layout.size(row) == 1 && (row + 1 == end || !moves(values[level], values[row + 1])))
+        continue;
+      level = row;
+      if (row == begin + 1 && layout.size(begin) == 1) continue;
+      steps.push_back(static_cast<std::int64_t>(row));
+      shortest = std::min(shortest, std::exchange(run, 0));
+      // Among a few steps, only one or two values could be noise.
+      if (shortest <= (steps.size() <= kLongestSpike ? 2 : kLongestSpike)) return {};
+    }
+  }
+  return steps;
+}
+
 Tested test_changes(const Layout& layout, std::span<const Track> tracks,
                     std::span<const std::int64_t> candidates, double sensitivity, bool relocate) {
   const Clock clock(layout);
   Tester tester(layout, clock, tracks, sensitivity);
-  if (tester.noiseless())
-    return {.changes = {candidates.begin(), candidates.end()}, .inflation = 1};
   Times times;
   for (const std::int64_t row : candidates) times.push_back(clock.time(row));
   Times changes = tester.passing(times, tester.likeliest_stage(times));

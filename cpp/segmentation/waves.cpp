@@ -8,15 +8,13 @@
 namespace randcore::segmentation {
 namespace {
 
-// What the waves' two parameters must add to the log-likelihood, a little more than AIC asks.
-constexpr double kPrice = 2.5;
-
 // Whittle's likelihood takes the differences at successive lengths as independent. Where the
 // variance rises steeply they are not, and each is likelier by about this times the squared log of
 // the rise.
 constexpr double kLeakage = 0.12;
 
 // Waves that set in at a length with fewer pairs of windows could not be told from one step.
+// A trend rises more steeply, and needs half as many, but then pays half as much again.
 constexpr double kPairsAtOnset = 12;
 
 // The kinds of waves are memories of 1/2, 1, 2, ... onsets, an endless one, and a trend. Onsets
@@ -54,16 +52,18 @@ const Shape* shapes_from(int onset) {
 
 }  // namespace
 
-Waves fit_waves(std::span<const MeanSquare> scales) {
+Waves fit_waves(std::span<const MeanSquare> scales, double price) {
   double count = 0;
   double total = 0;
   std::size_t measured = 0;
   int last_onset = 2;
+  int last_trend = 2;
   for (std::size_t scale = 0; scale < scales.size(); ++scale) {
     count += scales[scale].count;
     total += scales[scale].count * scales[scale].value;
     if (scales[scale].count > 0) measured = scale + 1;
     if (scales[scale].count >= kPairsAtOnset) last_onset = 2 * static_cast<int>(scale);
+    if (scales[scale].count >= kPairsAtOnset / 2) last_trend = 2 * static_cast<int>(scale);
   }
   if (total == 0) return {std::vector<double>(scales.size(), 1.0), 0};
   Waves best{std::vector<double>(scales.size(), total / count),
@@ -74,8 +74,9 @@ Waves fit_waves(std::span<const MeanSquare> scales) {
     std::size_t kind;
     double level;
   } chosen{};
-  for (int onset = kFirstOnset; onset <= last_onset; ++onset) {
+  for (int onset = kFirstOnset; onset <= last_trend; ++onset) {
     const Shape* const shapes = shapes_from(onset);
+    const bool late = onset > last_onset;
     std::array<double, kKinds> squares{};
     std::array<double, kKinds> logarithms{};
     for (std::size_t scale = 0; scale < measured; ++scale) {
@@ -85,13 +86,14 @@ Waves fit_waves(std::span<const MeanSquare> scales) {
         logarithms[kind] += windows * shapes[2 * scale].logarithm[kind];
       }
     }
-    for (std::size_t kind = 0; kind < kKinds; ++kind) {
+    for (std::size_t kind = late ? kKinds - 1 : 0; kind < kKinds; ++kind) {
       // A memory far beyond the longest length measured is as good as endless.
       if (kind < kKinds - 2 &&
           onset + 2 * static_cast<int>(kind) > 2 * static_cast<int>(measured) + 4)
         continue;
       const double level = squares[kind] / count;
-      const double score = -(count * std::log(level) + logarithms[kind]) / 2 - kPrice;
+      const double score =
+          -(count * std::log(level) + logarithms[kind]) / 2 - (late ? 1.5 : 1) * price;
       if (score <= best.log_likelihood) continue;
       best.log_likelihood = score;
       chosen = {shapes, kind, level};

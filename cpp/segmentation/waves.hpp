@@ -23,7 +23,8 @@ struct Waves {
   double log_likelihood = 0;  // Less the price of the waves, if there are any.
 };
 
-// Fits the model to lengths 1, 2, 4, ... by Whittle's likelihood, over a grid.
-Waves fit_waves(std::span<const MeanSquare> scales);
+// Fits the model to lengths 1, 2, 4, ... by Whittle's likelihood, over a grid. There are waves only
+// if they add `price` to the log-likelihood.
+Waves fit_waves(std::span<const MeanSquare> scales, double price);
 
 }  // namespace randcore::segmentation

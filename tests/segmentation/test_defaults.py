@@ -221,6 +221,47 @@ def test_steps_without_noise_are_all_found():
     assert rc.segment([0.3] * 40 + [0.1 + 0.2] * 40).n_changes == 0
 
 
+def test_a_single_spike_does_not_hide_steps_without_noise():
+    for levels, height in [([0.5, 3.5, 1.5], 9), ([36, 35, 36], -1), ([36, 35, 36], -30)]:
+        for place in (0, 50, 599):
+            values = np.repeat(levels, 200)
+            values[place] += height
+            assert rc.segment(values).change_points.tolist() == [200, 400]
+
+
+@pytest.mark.parametrize("sizes", [(15, 15), (30, 70), (7, 400)])
+def test_steady_quality_scores_are_not_taken_for_reads(sizes):
+    assert rc.segment(np.repeat([36, 35], sizes)).change_points.tolist() == [sizes[0]]
+
+
+@pytest.mark.parametrize(
+    ("mean", "size"), [(0.2, 5000), (1, 100), (1, 500), (2, 500), (5, 30), (5, 100), (5, 500)]
+)
+def test_a_thin_pile_of_reads_is_flat(mean, size):
+    rng = np.random.default_rng(27)
+    piles = (
+        np.convolve(rng.poisson(mean / 100, size + 99), np.ones(100), "valid") for _ in range(300)
+    )
+    assert sum(rc.segment(pile, "poisson").n_changes > 0 for pile in piles) <= 30
+
+
+def test_large_steps_close_together_are_all_found():
+    rng = np.random.default_rng(28)
+    found = [rc.segment(rng.normal(np.repeat([0, 10, 0, 10], 5))).n_changes for _ in range(50)]
+    assert found.count(3) >= 47
+
+
+def test_only_sequences_named_as_chromosomes_share_their_noise():
+    rng = np.random.default_rng(29)
+    parts = [rng.normal(0, sd, 500) for sd in (1, 1.2, 1.4)]
+    alone = [rc.segment(part).sigma for part in parts]
+    for names in (["chr1", "chr2", "chrX"], [1, 22, "X"]):
+        shared = rc.segment(dict(zip(names, parts, strict=True))).sigma
+        assert shared == pytest.approx(1.2, rel=0.1)
+    for data in (parts, dict(zip(["chr1", "flow", "price"], parts, strict=True))):
+        assert rc.segment(data).sigma.tolist() == alone
+
+
 def found(changes, edges, error):
     return all((abs(changes - edge) <= error).any() for edge in edges)
 
@@ -262,7 +303,14 @@ def test_trends_and_random_walks_are_no_staircases(size):
         assert np.mean([rc.segment(draw()).n_changes > 0 for _ in range(40)]) <= 0.1
 
 
-@pytest.mark.parametrize("sd", [0, 0.25, 1])
+@pytest.mark.parametrize(("size", "rise"), [(500, 3), (1000, 3)])
+def test_a_gentle_trend_is_no_staircase(size, rise):
+    rng = np.random.default_rng(30)
+    trends = rng.normal(np.linspace(0, rise, size), size=(100, size))
+    assert sum(rc.segment(trend).n_changes > 0 for trend in trends) <= 10
+
+
+@pytest.mark.parametrize("sd", [0, 0.15, 0.25, 1])
 def test_whole_numbers_that_are_not_counts_get_their_step(sd):
     scores = np.random.default_rng(22).normal(np.repeat([36, 35], 500), sd).round()
     assert rc.segment(scores).change_points == pytest.approx([500], abs=15)
@@ -323,3 +371,4 @@ def test_real_tumours_meet_their_scores(public_data, monkeypatch):
     *events, changes, _ = scores.added_events(folder, scores.together)
     assert (np.array(events) >= [30, 32, 39, 42]).all()
     assert changes <= 48
+    assert scores.coriell(folder, scores.apart)[1] <= 45

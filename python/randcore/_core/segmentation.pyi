@@ -33,6 +33,7 @@ def typical_noise(values: _Floats, weights: _Floats, repeats: _Integers, /) -> f
 def clean(
     values: _Floats, weights: _Floats, offsets: _Integers, repeats: _Integers, /
 ) -> tuple[_Floats, _Floats, _Floats, float, _Integers]: ...
+def clean_steps(values: _Floats, offsets: _Integers, repeats: _Integers, /) -> _Integers: ...
 def test_changes(
     tracks: Sequence[tuple[Any, ...]],
     offsets: _Integers,

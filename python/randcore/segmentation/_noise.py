@@ -18,6 +18,7 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 _MEANS = MODELS["normal_mean"]
+_LONGEST_READ = 500  # A pair of short reads, with the bases between them.
 
 
 class Sample(NamedTuple):
@@ -84,10 +85,13 @@ def fit_to_noise(sample: Sample, model: Numbers, min_size: int, sensitivity: flo
     proposed = changes = np.concatenate(candidates)
     inflation = 1.0
     if proposed.size:
-        tests = tracks + _further_tracks(sample, model, clipped, sigma, proposed)
-        changes, inflation = _core.segmentation.test_changes(
-            tests, offsets, repeats, proposed, sensitivity, len(tests) == 1 and min_size == 1
-        )
+        if (steps := _steps_without_noise(sample, model, tracks)).size:
+            changes = np.intersect1d(proposed, steps)
+        else:
+            tests = tracks + _further_tracks(sample, model, clipped, sigma, proposed)
+            changes, inflation = _core.segmentation.test_changes(
+                tests, offsets, repeats, proposed, sensitivity, len(tests) == 1 and min_size == 1
+            )
     sigma, inflation = model.noise(sigma, inflation)
     outliers = tracks[0].outliers[: 0 if several else None]
     return [
@@ -115,6 +119,43 @@ def _penalty(size: int, parameters: int) -> float:
     """Return ln n, and what further parameters gain by chance (Laurent and Massart's bound)."""
     places = math.log(max(size, 1))
     return places + (parameters - 1) / 2 + math.sqrt((parameters - 1) * places)
+
+
+def _steps_without_noise(sample: Sample, model: Numbers, tracks: list[_Track]) -> Integers:
+    """Return the rows at which any column steps, or none if any column has noise to measure."""
+    steps = [
+        _core.segmentation.clean_steps(track.values, sample.offsets, sample.repeats)
+        for track in tracks
+    ]
+    rows = np.concatenate(steps)
+    if rows.size and (
+        any(not at.size and np.ptp(track.values) for at, track in zip(steps, tracks, strict=True))
+        or (model.whole and _could_be_reads(sample))
+    ):
+        return rows[:0]
+    return rows
+
+
+def _could_be_reads(sample: Sample) -> bool:
+    """Say whether counts in long runs may be a thin pile of reads, and not steps without noise.
+
+    Reads start and end one at a time, and at random places.
+    """
+    values = sample.values.reshape(len(sample.values), -1)
+    sizes = sample.repeats if sample.repeats.size else np.ones(len(values), np.int64)
+    starts = sample.offsets[sample.offsets < len(values)]
+    steps = np.nan_to_num(np.abs(np.diff(values, axis=0, prepend=0)))
+    steps[starts] = 0
+    moved = np.flatnonzero(steps.any(axis=1))
+    if not moved.size or np.median(steps[steps > 0]) >= 2:
+        return False
+    # Each read has two ends, and adds its length to the sum of the counts.
+    if 2 * (np.nansum(values, axis=1) @ sizes) > _LONGEST_READ * steps.sum():
+        return False
+    # The chance that random places leave no run shorter than the shortest here. A read's start
+    # fixes its end, so only half of the places are free.
+    runs = np.add.reduceat(sizes, np.union1d(starts, moved))
+    return bool((1 - runs.min() / runs.mean()) ** (len(moved) / 2) > 0.05)
 
 
 def _clean(sample: Sample, column: Floats) -> _Track:

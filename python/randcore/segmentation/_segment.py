@@ -1,6 +1,7 @@
 """`segment` and `change_profile`."""
 
 import math
+import re
 from functools import partial
 from typing import Any
 
@@ -16,6 +17,7 @@ from randcore.sequences import Alphabet
 
 _VALUES_A_PIECE = 1 << 17
 _SECONDS_A_VALUE = 5e-8
+_CHROMOSOME = re.compile(r"(?i:chr).+|[1-9]\d?|[XYM]|MT")
 
 
 def segment(
@@ -48,9 +50,9 @@ def segment(
     ----------
     data
         Text, FASTA records, numbers or labels; a list or dict of those; or a table with
-        positions, such as `read_track` gives. Each sequence or chromosome has its own changes, and
-        a table's chromosomes share their noise. N, gaps and NaN keep their positions and carry no
-        evidence.
+        positions, such as `read_track` gives. Each sequence or chromosome has its own changes.
+        Those of a table, or of a dict keyed by chromosome ("chr1", 1, "X"), share their noise.
+        N, gaps and NaN keep their positions and carry no evidence.
     model : {"categorical", "poisson", "normal_mean", "normal"}, optional
         The default is "categorical" for text, labels and 0/1 values, "poisson" for other counts,
         and "normal_mean" for other numbers. Under "normal" the variance changes too.
@@ -162,9 +164,11 @@ def change_profile(
 
 
 def _run(data: Observations, settings: Settings, workers: jobs.Workers) -> list[Fit]:
-    """Share the series out among the workers. A track's chromosomes stay together by default."""
+    """Share the series out among the workers. A sample's chromosomes stay together by default."""
     series, lengths = [Series.of(data, index) for index in range(len(data))], data.lengths
-    if settings.by_noise and data.intervals is not None:
+    if settings.by_noise and (
+        data.intervals is not None or all(map(_CHROMOSOME.fullmatch, data.names))
+    ):
         pieces = [[series]]
     else:
         pieces = [[[series[i]] for i in group] for group in jobs.batches(lengths, _VALUES_A_PIECE)]

@@ -105,6 +105,7 @@ class Numbers(Model):
     """A model of numbers. A tally is the weight, mean, sum of squared residuals and count."""
 
     each = 1  # The free parameters in a segment of one column.
+    whole = False  # Whether the values are counts.
 
     def check(self, data: Observations) -> None:
         if data.labels:

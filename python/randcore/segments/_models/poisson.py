@@ -13,6 +13,7 @@ from randcore.segments._models.base import TINY, Floats, Numbers, total_weights
 class Poisson(Numbers):
     name = "poisson"
     default_for = "counts"
+    whole = True
 
     def check(self, data: Observations) -> None:
         super().check(data)
