@@ -182,7 +182,7 @@ std::vector<std::int64_t> clean_steps(const Layout& layout, std::span<const doub
       steps.push_back(static_cast<std::int64_t>(row));
       shortest = std::min(shortest, std::exchange(run, 0));
       // Among a few steps, only one or two values could be noise.
-      if (shortest <= (steps.size() <= kLongestSpike ? 2 : kLongestSpike)) return {};
+      if (shortest <= 2 || (steps.size() > kLongestSpike && shortest <= kLongestSpike)) return {};
     }
   }
   return steps;

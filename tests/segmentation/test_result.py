@@ -171,6 +171,16 @@ def test_one_missing_chromosome_does_not_flatten_the_plot():
             result.plot(region=region)
 
 
+def test_regions_far_along_their_chromosomes_fill_the_plot():
+    rows = [(name, 10**8 + at, 10**8 + at + 1, 0.5) for name in ("chr8", "9") for at in range(50)]
+    result = rc.segment(rows)
+    ax = result.plot()
+    assert (ax.get_xlim(), ax.get_xticks().tolist()) == ((0, 100), [25, 75])
+    assert ax.lines[0].get_xdata().tolist() == [at + 0.5 for at in range(100)]
+    for region in ("8", "chr9"):
+        assert result.plot(region=region).get_xlim() == (10**8, 10**8 + 50)
+
+
 def test_joined_results_equal_one_call():
     records = {"a": DNA, "gap": "ACNNN", "b": DNA[::-1] * 2}
     whole = rc.segment(records)

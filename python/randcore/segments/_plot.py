@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _MOST_LABELS = 6
 _MOST_NAMES = 30
+_LETTERS_ACROSS = 80
 _FEW_SEGMENTS = 200
 _MOST_SEGMENTS = 20_000
 _MOST_VALUES = 30_000
@@ -39,6 +40,9 @@ def parse_region(names: tuple[str, ...], argument: str, region: Any) -> Region:
             f"{argument} is {region!r:.60}, but must be like 'chr1:100-200' or (name, start, end)"
         )
     name, start, end = region
+    if name not in names:  # Files differ in whether they write "chr9" or "9".
+        bare = str(name).removeprefix("chr")
+        name = next((other for other in names if other.removeprefix("chr") == bare), name)
     if name not in names:
         _checks.one_of(argument, name, names[:_MOST_NAMES])
     start = _checks.integer(f"the start of {argument}", start, low=0)
@@ -93,7 +97,7 @@ def draw(
 
 
 def _finish(ax: "Axes", layout: "_Layout", segments: NDArray[Any], ylabel: str) -> "Axes":
-    _label_positions(ax, layout.names, layout.origins, layout.lengths)
+    _label_positions(ax, layout.names, layout.edges, layout.lengths)
     limits = max(segments["start"][0], layout.start), min(segments["end"][-1], layout.end)
     ax.set(xlim=limits, ylabel=ylabel)
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=8, frameon=False, fontsize="small")
@@ -111,9 +115,15 @@ class _Layout:
         np.maximum.at(self.lengths, self._series(segments), segments["end"])
         if region is not None:
             self.lengths[self.names != region.name] = 0
-        self.origins = self.lengths.cumsum() - self.lengths
+        firsts = np.zeros_like(self.lengths)
+        if np.count_nonzero(self.lengths) > 1:  # Each then starts at its first position.
+            firsts += self.lengths
+            np.minimum.at(firsts, self._series(segments), segments["start"])
+        self.lengths -= firsts
+        self.edges = self.lengths.cumsum() - self.lengths
+        self.origins = self.edges - firsts
         self.start = region.start if region else 0
-        self.end = (region and region.end) or int(self.lengths.sum())
+        self.end = (region and region.end) or int((firsts + self.lengths).sum())
 
     def shows(self, series: NDArray[Any], table: Any) -> NDArray[np.bool_]:
         """Tell which rows of a table are drawn."""
@@ -239,6 +249,7 @@ def _label_positions(
     for edge in np.union1d(origins[wide], origins[wide] + lengths[wide]):
         ax.axvline(edge, color="0.8", linewidth=0.6, zorder=0)
     labels = [_display.literal(str(name)[:24]) for name in names[wide]]
-    rotation = 90 if sum(map(len, labels)) > 60 else 0
+    room = _LETTERS_ACROSS * lengths[wide] / lengths.sum()
+    rotation = 90 if (room < list(map(len, labels))).any() else 0
     ax.set_xticks(origins[wide] + lengths[wide] / 2, labels, rotation=rotation)
     ax.set_xlabel(f"{len(drawn):,} sequences, end to end")
