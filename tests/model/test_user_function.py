@@ -181,3 +181,39 @@ def test_kinks_scales_and_single_precision_raise_no_alarm():
 def test_a_malformed_gradient_is_explained(gradient, message):
     with pytest.raises((TypeError, ValueError), match=message):
         check(value, gradient, {"a": 1.0, "b": np.ones(2)})
+
+
+@pytest.mark.parametrize("vectorized", [False, True])
+@pytest.mark.parametrize("joint", [False, True])
+def test_a_function_may_return_the_same_arrays_from_every_call(joint, vectorized):
+    shape = (4,) if vectorized else ()
+    value, slopes = np.empty(shape), np.empty((*shape, 2))
+
+    def height(x):
+        return np.sum(x * x, axis=-1, out=value)
+
+    def gradient(x):
+        return np.multiply(x, 2, out=slopes)
+
+    function = UserFunction(
+        "f",
+        (lambda x: (height(x), gradient(x))) if joint else height,
+        read_start("x0", [0, 0])[0],
+        gradient=joint or gradient,
+        vectorized=vectorized,
+    )
+    function.batch = 4
+    rows = np.arange(20.0).reshape(10, 2)
+    values, gradients = function.differentiate(rows)
+    assert values.tolist() == function.values(rows).tolist() == (rows**2).sum(axis=1).tolist()
+    assert gradients.tolist() == (2 * rows).tolist()
+
+
+@pytest.mark.parametrize(
+    ("start", "gradient"),
+    [({"a": 1, "b": [2, 3]}, lambda a, b: 2 * np.append(a, b)), ({"a": [1]}, lambda a: [2 * a[0]])],
+)
+def test_a_gradient_may_hold_named_parameters_end_to_end(start, gradient):
+    layout, rows = read_start("x0", start)
+    function = UserFunction("f", lambda **_: 0.0, layout, gradient=gradient)
+    assert function.differentiate(rows)[1].tolist() == (2 * rows).tolist()

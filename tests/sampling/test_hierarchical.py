@@ -5,7 +5,10 @@ import pytest
 from scipy import special, stats
 
 import randcore as rc
+from randcore._model import Layout, UserFunction, read_bounds
 from randcore.sampling import ConvergenceWarning
+from randcore.sampling._necks import missed_neck
+from randcore.sampling._target import Target
 
 POSITIVE = (0, None)
 
@@ -57,6 +60,42 @@ def test_a_neck_behind_a_bottleneck_is_entered_or_named(count, spread, seed):
     post = rc.metropolis(log_density, x0, bounds=bounds, vectorized=True, chains=16, rng=seed)
     entered = (np.log(post["between"]) < -3).mean() > neck / 3
     assert entered or "funnel's neck in between" in post.verdict
+
+
+@pytest.mark.parametrize(
+    ("counts", "spreads", "neck"),
+    [
+        ([120], [1.35], True),
+        ([8, 85], [2.35, 5], True),
+        ([12, 20, 20, 20], [1.9, 2, 2.1, 2.2], True),
+        ([150, 30], [3, 4], False),
+    ],
+)
+def test_a_neck_is_named_among_many_groups_and_beside_other_spreads(counts, spreads, neck):
+    """Exact draws stand for the chains, with and without those that lie in the first neck."""
+    rng, noise, logs = np.random.default_rng(1), 7 / 6, np.linspace(-12, 6, 2000)
+    means = np.concatenate([groups(*each)[0] for each in zip(counts, spreads, strict=True)])
+    members = np.repeat(np.eye(len(counts)), counts, axis=0)
+    halves = np.array(counts) / 2 + 0.001
+
+    def log_density(spread, group):
+        squares = (group**2 @ members + 0.002) / 2 * np.exp(-spread)
+        misfit = ((means - group) ** 2).sum(axis=1) / 2 / noise
+        slopes = (means - group) / noise - group * (np.exp(-spread) @ members.T)
+        return -misfit - (squares + halves * spread).sum(axis=1), (squares - halves, slopes)
+
+    totals = np.exp(logs) + noise
+    heights = -np.outer(counts, np.log(totals)) / 2 - np.outer(means**2 @ members, 0.5 / totals)
+    chances = special.softmax(heights - 0.001 * (np.exp(-logs) + logs), axis=1)
+    spread = np.column_stack([rng.choice(logs, 8000, p=each) for each in chances])
+    shares = 1 / (1 + noise * np.exp(-spread) @ members.T)
+    draws = np.hstack([spread, rng.normal(shares * means, np.sqrt(shares * noise))])
+    layout = Layout.of({"spread": (len(counts),), "group": means.shape})
+    function = UserFunction("log_density", log_density, layout, gradient=True, vectorized=True)
+    target, outside = Target(function, read_bounds(None, layout), True), draws[draws[:, 0] > -2]
+    with target.running():
+        named = [missed_neck(target, x, target.explore(x), x[None]) for x in (outside, draws)]
+    assert named == ["spread[0]" if neck else None, None]
 
 
 def test_a_start_with_all_groups_equal_does_not_collapse_their_spread():

@@ -200,3 +200,10 @@ def test_a_pole_that_rounding_hides_in_a_function_of_one_number_or_on_a_half_lin
     assert arcsine.quantile(0.25) == pytest.approx(1 - math.sqrt(0.5), abs=1e-9)
     root = rc.InverseSampler(lambda x: np.exp(-x) / np.sqrt(1 - np.exp(-x)), support=(0, None))
     assert root.quantile(0.5) == pytest.approx(-math.log(0.75), abs=1e-9)
+
+
+def test_a_pole_that_rounding_hides_over_a_wide_stretch():
+    sampler = rc.InverseSampler(lambda x: (1 - np.cos(x)) ** -0.25, support=(0, math.tau))
+    levels = np.array([1e-6, 1e-3, 0.2, 0.4])
+    found = stats.beta(0.25, 0.5).cdf(np.sin(sampler.quantile(levels) / 2) ** 2) / 2
+    assert found == pytest.approx(levels, abs=1e-10)

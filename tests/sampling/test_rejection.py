@@ -173,6 +173,18 @@ def test_a_proposal_whose_draws_and_density_disagree_is_refused(proposal):
         sampler.sample(10, rng=1)
 
 
+@pytest.mark.parametrize("concentration", [2, 4])
+def test_a_density_that_crosses_pi_where_wrapped_draws_are_rare_is_not_cut(concentration):
+    sampler = rc.RejectionSampler(stats.norm(3, 0.2).logpdf, stats.vonmises(concentration))
+    with pytest.raises(ValueError, match="do not follow its own logpdf"):
+        sampler.sample(10, rng=1)
+
+
+def test_a_uniform_direction_has_the_density_of_one_over_the_spheres_area():
+    sampler = rc.RejectionSampler(lambda x: 0 * x[..., 0], stats.uniform_direction(3))
+    assert sampler.log_bound == pytest.approx(np.log(4 * np.pi), abs=0.011)
+
+
 def test_wrapped_draws_serve_a_density_of_angles_or_one_that_they_cover():
     angles = rc.RejectionSampler(lambda x: 2 * np.cos(x - 3), stats.vonmises(1, loc=3))
     assert stats.circmean(angles.sample(20_000, rng=1)) == pytest.approx(3, abs=0.02)
@@ -189,6 +201,7 @@ def test_wrapped_draws_serve_a_density_of_angles_or_one_that_they_cover():
             stats.vonmises_fisher([0, 0, 1], 1),
             [0, 0, 1 / np.tanh(2) - 0.5],
         ),
+        (lambda x: 2 * x[..., 2], stats.uniform_direction(3), [0, 0, 1 / np.tanh(2) - 0.5]),
         (stats.wishart(4, np.eye(2) / 4).logpdf, stats.wishart(3, np.eye(2) / 2), np.eye(2)),
         (
             lambda m: -((m - 0.5) ** 2).sum(axis=(-2, -1)),

@@ -10,7 +10,14 @@ import numpy as np
 from randcore import _checks, _core
 from randcore._model._compiled import compiled_function, raising
 from randcore._model._parameters import Floats, Layout
-from randcore._model._results import as_values, forgivingly, gather, write_gradient
+from randcore._model._results import (
+    as_value,
+    as_values,
+    each_forgivingly,
+    forgivingly,
+    gather,
+    write_gradient,
+)
 
 # A vectorised function's temporary arrays grow with the points in a call, times its data.
 _POINTS_A_CALL = 256
@@ -128,42 +135,36 @@ class UserFunction:
         self, function: Any, rows: Floats, value: bool, gradient: bool
     ) -> tuple[Floats, Floats]:
         """Call the function or its gradient, and read the wanted parts of what comes back."""
+        # Each result is read before the next call, which may write into the same array.
         if not self._vectorized:
             return self._read_each(self._call_each(function, rows), rows, value, gradient)
-        size, calls = self.batch or _POINTS_A_CALL, []
-        for start in range(0, len(rows), size):
-            calls += self._call_together(function, rows, start, start + size)
-        if len(calls) == 1 and calls[0][1] == calls[0][0].stop - calls[0][0].start == len(rows):
-            return self._read_together(calls[0][2], len(rows), rows[0], value, gradient)
-        values, gradients = (
-            np.full(len(rows), np.nan),
-            np.full(rows.shape if gradient else 0, np.nan),
-        )
-        for part, count, result in calls:
-            found, slopes = self._read_together(result, count, rows[part.start], value, gradient)
-            values[part] = found[: part.stop - part.start]
-            gradients[part] = slopes[: part.stop - part.start]
-        return values, gradients
+        size = self.batch or _POINTS_A_CALL
+        if 0 < len(rows) <= size:
+            return self._call_together(function, rows, value, gradient)[:2]
+        return self._call_in_parts(function, rows, size, value, gradient)[:2]
 
     def _read_each(
-        self, results: list[Any], rows: Floats, value: bool, gradient: bool
+        self, results: Iterator[Any], rows: Floats, value: bool, gradient: bool
     ) -> tuple[Floats, Floats]:
-        slopes = results
-        if value and self._joint:
-            pairs = list(map(self._pair, results))
-            results, slopes = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-        if value:
-            results = list(map(self._total, results)) if self._terms else results
-            values = gather(self.name, results, lambda i: self.layout.describe(rows[i]))
-        else:
-            values = np.zeros(len(rows))
-        gradients = np.full(rows.shape, np.nan) if gradient else _NOTHING
-        for i in range(len(gradients)):
+        def where(index: int) -> str:
+            return self.layout.describe(rows[index])
+
+        if not gradient:
+            results = (self._pair(each)[0] for each in results) if self._joint else results
+            results = map(self._total, results) if self._terms else results
+            array = np.ndarray
+            kept = [each.copy() if type(each) is array else each for each in results]
+            return gather(self.name, kept, where), _NOTHING
+        values, gradients = np.zeros(len(rows)), np.full(rows.shape, np.nan)
+        for i, result in zip(range(len(rows)), results, strict=True):
+            found, slopes = self._pair(result) if value else (0.0, result)
+            if self._terms:
+                found = self._total(found)
+            values[i] = found if isinstance(found, float) else as_value(self.name, found, where, i)
             # Where the function is not finite, what stands for its gradient is not read.
-            if slopes[i] is not _FAILED and math.isfinite(values[i]):
-                write_gradient(
-                    self.name if value else "gradient", slopes[i], self.layout, gradients[i]
-                )
+            if slopes is not _FAILED and math.isfinite(values[i]):
+                name = self.name if value else "gradient"
+                write_gradient(name, slopes, self.layout, gradients[i])
         return values, gradients
 
     def _read_together(
@@ -176,33 +177,42 @@ class UserFunction:
             write_gradient(self.name if value else "gradient", slopes, self.layout, gradients)
         return values, gradients
 
-    def _call_each(self, function: Any, rows: Floats) -> list[Any]:
+    def _call_each(self, function: Any, rows: Floats) -> Iterator[Any]:
         call: Callable[[Any], Any] = (lambda p: function(**p)) if self.layout.named else function
         if self._terms and self.layout.named:
             points: Iterator[Any] = map(self.layout.by_name, rows)
         else:
             points = self.layout.points(rows.copy())
-        if self.forgiving:
-            return [forgivingly(call, point, _FAILED) for point in points]
-        return list(map(call, points))
+        return each_forgivingly(call, points, _FAILED) if self.forgiving else map(call, points)
 
     def _call_with_floats(self, row: Floats) -> Any:
         point = self.layout.by_name(row)
         return self._function(**point) if self.layout.named else self._function(point["x"])
 
+    def _call_in_parts(
+        self, function: Any, rows: Floats, size: int, value: bool, gradient: bool
+    ) -> tuple[Floats, Floats, bool]:
+        values, gradients = np.empty(len(rows)), np.empty(rows.shape if gradient else 0)
+        failures = False
+        for start in range(0, len(rows), size):
+            part = slice(start, start + size)
+            values[part], gradients[part], failed = self._call_together(
+                function, rows[part], value, gradient
+            )
+            failures |= failed
+        return values, gradients, failures
+
     def _call_together(
-        self, function: Any, rows: Floats, start: int, stop: int
-    ) -> list[tuple[slice, int, Any]]:
-        """Return the rows, the number of points and the result of each call that succeeds.
+        self, function: Any, rows: Floats, value: bool, gradient: bool
+    ) -> tuple[Floats, Floats, bool]:
+        """Return the values, the gradients, and whether any row failed.
 
         A call that fails is halved until the points to blame are found. If there are none, the
         error is passed on.
         """
-        stop = min(stop, len(rows))
-        count = self.batch or stop - start
-        points = rows[start:stop].copy()
-        if count > len(points):
-            points = np.resize(points, (count, rows.shape[1]))
+        size = len(rows)
+        count = self.batch or size
+        points = rows.copy() if count == size else np.resize(rows, (count, rows.shape[1]))
         try:
             if self.layout.named:
                 result = function(**{each.name: each.of(points) for each in self.layout.parameters})
@@ -213,15 +223,14 @@ class UserFunction:
         except Exception:
             if not self.forgiving:
                 raise
-            if stop - start == 1:
-                return []
-            middle = (start + stop) // 2
-            calls = self._call_together(function, rows, start, middle)
-            calls += self._call_together(function, rows, middle, stop)
-            if sum(part.stop - part.start for part, _, _ in calls) == stop - start:
+            if size == 1:
+                return np.full(1, np.nan), np.full(rows.shape if gradient else 0, np.nan), True
+            halves = self._call_in_parts(function, rows, (size + 1) // 2, value, gradient)
+            if not halves[2]:
                 raise
-            return calls
-        return [(slice(start, stop), count, result)]
+            return halves
+        values, gradients = self._read_together(result, count, rows[0], value, gradient)
+        return values[:size].copy(), gradients[:size], False
 
     def _one_each(self, result: Any, count: int, first: Floats) -> Floats:
         if self._terms and np.ndim(result) > 1:

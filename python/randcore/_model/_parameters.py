@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -88,9 +89,10 @@ class Layout:
     def points(self, rows: Floats) -> Iterator[Any]:
         """Yield each row in the form of the start, as views of it."""
         if not self.named:
-            return (point for point in self.parameters[0].of(rows))
+            points: Iterator[Any] = iter(self.parameters[0].of(rows))
+            return points
         values = zip(*(each.of(rows) for each in self.parameters), strict=True)
-        return (dict(zip(self.shapes, row, strict=True)) for row in values)
+        return map(dict, map(zip, repeat(self.shapes), values))
 
     def describe(self, row: Floats) -> str:
         """Show a point in an error message."""

@@ -1,6 +1,6 @@
 """Reading what a user's Python function returns, or what it raises."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,23 +29,28 @@ def gather(name: str, results: Sequence[Any], where: Callable[[int], str]) -> Fl
     values = as_values(results, len(results))
     if values is not None:
         return values
-    values = np.empty(len(results))
-    for index, result in enumerate(results):
-        value = as_values(np.ravel(result), 1)
-        if value is None:
-            wrong = TypeError if np.ndim(result) == 0 else ValueError
-            what = f"shape {np.shape(result)}" if np.ndim(result) else repr(result)
-            raise wrong(f"{name} returned {what} at {where(index)}, but must return one number")
-        values[index] = value[0]
-    return values
+    return np.array([as_value(name, each, where, index) for index, each in enumerate(results)])
+
+
+def as_value(name: str, result: Any, where: Callable[[int], str], index: int) -> float:
+    """Return the result of one call, which must be one number."""
+    value = as_values(np.ravel(result), 1)
+    if value is None:
+        wrong = TypeError if np.ndim(result) == 0 else ValueError
+        what = f"shape {np.shape(result)}" if np.ndim(result) else repr(result)
+        raise wrong(f"{name} returned {what} at {where(index)}, but must return one number")
+    return float(value[0])
 
 
 def write_gradient(name: str, result: Any, layout: Layout, out: Floats) -> None:
     """Copy a gradient that is shaped like the point, or like the points, into one row or many.
 
-    That of named parameters is a dict, or a tuple in their order.
+    That of named parameters is a dict, a tuple in their order, or an array of them end to end.
     """
     parameters, parts = layout.parameters, [result]
+    if isinstance(result, np.ndarray) and result.shape == out.shape and result.dtype.kind == "f":
+        out[...] = result
+        return
     if isinstance(result, Mapping) and result.keys() == layout.shapes.keys():
         parts = [result[each.name] for each in parameters]
     elif layout.named and isinstance(result, tuple | list) and len(result) == len(parameters):
@@ -59,6 +64,8 @@ def write_gradient(name: str, result: Any, layout: Layout, out: Floats) -> None:
         array, place = np.asarray(part), each.of(out)
         if not each.shape and array.shape == (*place.shape, 1):
             array = array[..., 0]
+        elif array.size == place.size == 1:
+            array = array.reshape(place.shape)
         if array.shape != place.shape or array.dtype.kind not in "biuf":
             what = f"shape {array.shape}" if array.dtype.kind in "biuf" else f"{part!r:.60}"
             raise ValueError(
@@ -76,11 +83,30 @@ def forgivingly(function: Callable[[Any], Any], point: Any, failure: Any = np.na
     try:
         return function(point)
     except Exception:
+        if not _raises(function, point):
+            raise
+        return failure
+
+
+def each_forgivingly(
+    function: Callable[[Any], Any], points: Iterable[Any], failure: Any = np.nan
+) -> Iterator[Any]:
+    """Do that at each point in turn, without the cost of a further call for each."""
+    for point in points:
         try:
-            function(point)
+            yield function(point)
         except Exception:
-            return failure
-        raise
+            if not _raises(function, point):
+                raise
+            yield failure
+
+
+def _raises(function: Callable[[Any], Any], point: Any) -> bool:
+    try:
+        function(point)
+    except Exception:
+        return True
+    return False
 
 
 class AnyFunction:
@@ -106,7 +132,7 @@ class AnyFunction:
             return values
         each = points.tolist() if points.ndim == 1 else points.copy()
         if forgiving:
-            results = [forgivingly(self.function, point) for point in each]
+            results = list(each_forgivingly(self.function, each))
         else:
             results = list(map(self.function, each))
         return gather(self.name, results, lambda index: f"x={show(points[index])}")

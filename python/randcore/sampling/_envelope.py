@@ -12,6 +12,7 @@ from randcore.random import Generator
 
 _MOST_ERRORS = 6  # standard errors, by which draws and density may disagree
 _MOST_CHECKED = 8  # coordinates
+_SPHERE = "uniform_direction"  # SciPy gives it no density.
 
 
 class Envelope:
@@ -23,7 +24,8 @@ class Envelope:
         discrete = any("Discrete" in kind.__name__ for kind in type(distribution).__mro__)
         self._method = "logpdf" if hasattr(distribution, "logpdf") and not discrete else "logpmf"
         draws = hasattr(distribution, "rvs") or hasattr(distribution, "sample")
-        if not draws or not hasattr(distribution, self._method):
+        self._family = type(distribution).__name__.removesuffix("_frozen")
+        if not draws or not (hasattr(distribution, self._method) or self._family == _SPHERE):
             raise TypeError(
                 f"proposal is {distribution!r:.60}, but must be a distribution with rvs and "
                 "logpdf, such as scipy.stats.norm(0, 2)"
@@ -32,7 +34,6 @@ class Envelope:
         self._shape = (
             np.shape(distribution.support()[0]) if hasattr(distribution, "support") else ()
         )
-        self._family = type(distribution).__name__.removesuffix("_frozen")
 
     def draw(self, count: int, generator: Generator) -> NDArray[Any]:
         """Return `count` points along the first axis."""
@@ -48,6 +49,10 @@ class Envelope:
 
     def log_density(self, points: NDArray[Any]) -> Floats:
         """Return the log density at points that it has drawn."""
+        if self._family == _SPHERE:
+            half = points.shape[1] / 2
+            log_area = math.log(2) + half * math.log(math.pi) - math.lgamma(half)
+            return np.where(abs(np.linalg.norm(points, axis=1) - 1) < 1e-9, -log_area, -np.inf)
         method = getattr(self.distribution, self._method)
         if self._family in {"dirichlet", "wishart", "invwishart"}:  # These want the points last.
             values = method(np.moveaxis(points, 0, -1))
@@ -82,14 +87,19 @@ class Envelope:
         moved = np.concatenate([points + steps, points - steps])
         here = self.log_density(points)
         chances = np.nan_to_num(np.exp(np.minimum(self.explore(moved) - np.tile(here, 2), 0)))
-        if not _drifts(points, moved, chances):
+        turned = np.concatenate([points + math.tau, points - math.tau])
+        wraps = points.dtype.kind == "f" and np.allclose(self.explore(turned), np.tile(here, 2))
+        if not (wraps or _drifts(points, moved, chances)):
             return
-        heights = target(points)
-        turned = points + math.tau
-        if np.allclose(target(turned), heights) and np.allclose(self.explore(turned), here):
-            return  # Both are densities of an angle, so it does not matter where it wraps.
-        matter = np.minimum(target(moved), np.tile(heights, 2)) > heights.max() - 20
-        if _drifts(points, moved, chances * matter):
+        heights = np.tile(target(points), 2)
+        least, unreached = heights.max() - 20, False
+        if wraps:
+            beyond = target(turned)
+            if np.allclose(beyond, heights):
+                return  # Both are densities of an angle, so it does not matter where it wraps.
+            unreached = bool((beyond > least).any())
+        matter = np.minimum(target(moved), heights) > least
+        if unreached or _drifts(points, moved, chances * matter):
             raise ValueError(
                 f"proposal's draws, which lie from {show(points.min(axis=0))} to "
                 f"{show(points.max(axis=0))}, do not follow its own {self._method}, as when angles "

@@ -12,7 +12,9 @@ import numpy as np
 from randcore._model import AnyFunction, Floats
 
 _NEAREST = 2.0**-496
-_CLEAR = 2.0**22  # times the distance at which the function fails, where its rounding is slight
+# The power is measured at whichever of these multiples of the distance at which the function fails
+# it is steadiest. Nearer, rounding disturbs it, and further, the rest of the function.
+_CLEAR = 2.0 ** np.array([22, 18, 14, 10])
 _SAME_POWER = 1e-4
 
 
@@ -45,13 +47,15 @@ def _pole(pdf: AnyFunction, low: float, high: float, place: float, gap: float) -
     points = place + gap * 4.0 ** np.arange(256)
     points = points[(low < points) & (points < high)]
     first = points[_is_usable(pdf(points, forgiving=True)).argmax()]
-    points = place + (first - place) * _CLEAR * np.array([1, 2, 4])
-    if not low < points[-1] < high:
+    points = place + (first - place) * np.outer(_CLEAR, [1, np.sqrt(3), np.pi])
+    points = points[(low < points[:, -1]) & (points[:, -1] < high)]
+    if points.size == 0:
         return None
-    heights = pdf(points, forgiving=True)
-    near, far = np.diff(np.log(heights)) / np.diff(np.log(np.abs(points - place)))
-    if -1 < near < 0 and abs(near - far) < _SAME_POWER:
-        return _Pole(place, points[0] - place, heights[0], near)
+    heights = pdf(points.ravel(), forgiving=True).reshape(points.shape)
+    near, far = (np.diff(np.log(heights)) / np.diff(np.log(np.abs(points - place)))).T
+    k = np.fmin(abs(near - far), np.inf).argmin()
+    if -1 < near[k] < 0 and abs(near[k] - far[k]) < _SAME_POWER:
+        return _Pole(place, points[k, 0] - place, heights[k, 0], near[k])
     return None
 
 
