@@ -41,7 +41,10 @@ nav:
       - random.md
       - seeds.md
       - sampling.md
+      - metropolis.md
       - likelihood.md
+      - regression.md
+      - differential-expression.md
       - resampling.md
       - segmentation.md
       - hmm.md
@@ -54,7 +57,15 @@ nav:
       - jobs.md
   - Speed:
       - speed.md
+      - speed/random.md
+      - speed/sampling.md
+      - speed/likelihood.md
       - speed/resampling.md
+      - speed/segmentation.md
+      - speed/hmm.md
+      - speed/motif-discovery.md
+      - speed/motifs.md
+      - speed/files.md
       - speed/simulate.md
   - API:
       - api/random.md
@@ -63,9 +74,11 @@ nav:
       - api/likelihood.md
       - api/resampling.md
       - api/segmentation.md
+      - api/segments.md
       - api/hmm.md
       - api/motifs.md
       - api/sequences.md
+      - api/observations.md
       - api/simulate.md
       - api/jobs.md
   - architecture.md
