@@ -17,7 +17,11 @@ from randcore.numpy_random._referee import state_giving
 
 N = 5001
 TESTED = tuple(map(int, np.__version__.split(".")[:2])) <= _guard.NEWEST_TESTED
-all_kernels = pytest.mark.skipif(_guard._numpy_fuses() or not TESTED, reason="some are left out")
+# Only Linux's builds are known to share `exp` and `log` with NumPy.
+SAME_MATHS = sys.platform == "linux" or "lognormal" in accelerated(RandomState(1))
+all_kernels = pytest.mark.skipif(
+    _guard._numpy_fuses() or not (TESTED and SAME_MATHS), reason="some are left out"
+)
 
 
 @all_kernels
@@ -62,6 +66,24 @@ def test_a_newer_numpy_draws_the_delicate_distributions_itself(monkeypatch):
     left = set(_methods.GENERATOR) - set(accelerated(default_rng(1)))
     assert left == {"beta", "binomial", "chisquare", "gamma", "poisson", "standard_gamma"}
     assert accelerated(RandomState(1)) == sorted(_methods.RANDOM_STATE)
+
+
+def test_with_another_maths_library_only_the_kernels_without_logarithms_are_used(monkeypatch):
+    def agrees(base, name, *others, numpys=_guard._agrees):
+        return name != "lognormal" and numpys(base, name, *others)
+
+    monkeypatch.setattr(_guard, "_agrees", agrees)
+    monkeypatch.setattr(_guard, "dialect_of", _guard.dialect_of.__wrapped__)
+    monkeypatch.setattr("randcore.numpy_random._generators.dialect_of", _guard.dialect_of)
+    assert accelerated(default_rng(1)) == ["choice", "integers", "random", "shuffle", "uniform"]
+
+
+def test_counts_in_32_bits_leave_large_means_to_numpy(monkeypatch):
+    monkeypatch.setattr("randcore.numpy_random._plans._LONG", np.dtype(np.int32))
+    method = replace(_methods.RANDOM_STATE["poisson"], trials=[(1e7, 300)])
+    ours = type("Ours", (np.random.RandomState,), {})
+    ours.poisson = _guard.override(np.random.RandomState, "poisson", method)
+    assert np.array_equal(ours(1).poisson(1e7, N), np.random.RandomState(1).poisson(1e7, N))
 
 
 def first_false(holds, end):

@@ -52,6 +52,9 @@ class Method:
     delicate : bool
         Whether NumPy's result can turn on details that no trial is sure to reach. Such a kernel is
         not used with a newer `Generator` than was tested, or a NumPy that fuses a * b + c.
+    witness : Method or None
+        For a kernel that calls `exp` or `log`, `RandomState.lognormal`, every value of which shows
+        whether ours are the same functions as NumPy's. A compiler may have linked its own.
     """
 
     plan: Callable[..., Draw]
@@ -60,6 +63,7 @@ class Method:
     variants: Sequence[int] = (0,)
     by_size: bool = False
     delicate: bool = False
+    witness: "Method | None" = None
 
 
 def loan(generator: Any, dialect: int) -> Loan:
@@ -103,6 +107,8 @@ def _candidates(base: type, method: Method, engine: type) -> Iterator[int]:
     newer = tuple(map(int, np.__version__.split(".")[:2])) > NEWEST_TESTED
     if method.delicate and (_numpy_fuses() or (newer and not legacy)):
         return
+    if method.witness and dialect_of(RandomState, "lognormal", method.witness, engine) is None:
+        return
     layouts: dict[type, list[int]] = {
         MT19937: [TWISTER],
         PCG64: [0, HIGH_FIRST],
@@ -132,6 +138,8 @@ def _agrees(
 
     try:
         ours = outcome(lambda rng, *arguments: method.plan(loan(rng, dialect), *arguments)())
+    except Unsuited:  # Such a call goes to NumPy here, as a large count does on Windows.
+        return True
     except (RuntimeError, ValueError, AttributeError):  # NumPy has changed its inner layout.
         return False
     return ours == outcome(getattr(base, name))
