@@ -1,12 +1,11 @@
 """Cutting a job into pieces that depend on its input, and never on who runs them."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-if TYPE_CHECKING:
-    from randcore.random import Generator
+import randcore  # It loads the generators only when a job draws.
 
 
 def split(count: int, size: int) -> list[range]:
@@ -51,11 +50,10 @@ class Streams:
     __iter__ = None  # There is no last stream.
 
     def __init__(self, rng: Any) -> None:
-        from randcore.random import as_generator
+        # As words, into which SeedSequence would otherwise split the integer for every piece.
+        drawn = randcore.random.as_generator(rng).bytes(16)
+        self._words = np.frombuffer(drawn, "<u4").astype(np.uint32)
 
-        self.bits = int.from_bytes(as_generator(rng).bytes(16), "little")
-
-    def __getitem__(self, piece: int) -> "Generator":
-        from randcore.random import default_rng
-
-        return default_rng(np.random.SeedSequence(self.bits, spawn_key=(piece,)))
+    def __getitem__(self, piece: int) -> "randcore.Generator":
+        seed = np.random.SeedSequence(self._words, spawn_key=(piece,))
+        return randcore.Generator(randcore.MT19937(seed))

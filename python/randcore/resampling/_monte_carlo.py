@@ -159,24 +159,27 @@ def _like_a_distance(null: NDArray[np.float64]) -> bool:
 
 def _repeat(argument: str, function: Any, n: int, rng: RngLike, workers: jobs.Workers) -> list[Any]:
     _checks.function(argument, function)
-    pieces = jobs.split(n, max(1, math.ceil(n / _MOST_PIECES)))
+    runs = jobs.split(n, max(1, math.ceil(n / _MOST_PIECES)))
+    streams = list(enumerate(map(len, runs)))
+    # One thread takes all the streams as one piece, which spares a short job its bookkeeping.
+    alone = workers is None or (type(workers) is int and workers == 1)
     parts = jobs.run(
         partial(_repeat_piece, function, jobs.Streams(rng)),
-        enumerate(map(len, pieces)),
+        [streams] if alone else [[stream] for stream in streams],
         workers=workers,
         seconds=0,
-        sizes=map(len, pieces),
+        sizes=[n] if alone else map(len, runs),
         label="simulating",
         unit="runs",
     )
     return [result for part in parts for result in part]
 
 
-def _repeat_piece(function: Any, streams: jobs.Streams, piece: tuple[int, int]) -> list[Any]:
-    index, count = piece
-    generator = streams[index]
+def _repeat_piece(function: Any, streams: jobs.Streams, piece: list[tuple[int, int]]) -> list[Any]:
     results = []
-    for _ in range(count):
-        results.append(snapshot(function(generator)))
-        jobs.checkpoint(1)
+    for index, count in piece:
+        generator = streams[index]
+        for _ in range(count):
+            results.append(snapshot(function(generator)))
+            jobs.checkpoint(1)
     return results
