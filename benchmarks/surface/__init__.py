@@ -7,7 +7,9 @@ import contextlib
 import importlib
 import logging
 import os
+import resource
 import tempfile
+import time
 import warnings
 from collections.abc import Sequence
 
@@ -30,13 +32,19 @@ HEADER = ["call", "n", "ms", "fastest peer", "ratio", "small n", "ratio"]
 HEADER += ["plain Python", "ms at 10 n", "MB at 10 n"]
 
 
+def cpu_seconds() -> float:
+    """Return the CPU time of this process and of the commands that it has run."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def compare(
     case: Case, n: int, plain: bool
 ) -> tuple[float, str | None, float | None, float | None]:
     """Return our seconds, the fastest peer with its ratio to them, and the reference's ratio."""
     calls = {name: call for name, call in case.contenders(n) if plain or name != PLAIN}
     others = {name: call for name, call in calls.items() if isinstance(call, SelfTimed)}
-    times = race({name: call for name, call in calls.items() if name not in others}, rounds=3)
+    times = race({name: call for name, call in calls.items() if name not in others}, 3, cpu_seconds)
     times |= {name: min(peer.seconds() for _ in range(3)) for name, peer in others.items()}
     ours = times.pop(OURS)
     ratios = {name: seconds / ours for name, seconds in times.items()}
@@ -49,7 +57,7 @@ def measure(case: Case) -> list[object]:
     *_, small_ratio, reference = compare(case, case.small, plain=True)
     seconds, peer, ratio, _ = compare(case, case.usual, plain=False)
     _, call = next(case.contenders(10 * case.usual))
-    large = case.megabytes(call), 1e3 * race({OURS: call}, rounds=1)[OURS]
+    large = case.megabytes(call), 1e3 * race({OURS: call}, 1, cpu_seconds)[OURS]
     usual = [f"{case.usual:,}", 1e3 * seconds, peer, ratio]
     return [case.title, *usual, f"{case.small:,}", small_ratio, reference, *reversed(large)]
 
