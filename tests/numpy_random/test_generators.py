@@ -40,6 +40,7 @@ def test_the_trials_tell_apart_the_forms_of_numpys_binomial(engine):
     assert found.count(None) == len(forms) - 1
 
 
+@all_kernels
 def test_a_kernel_that_differs_from_numpy_is_never_used():
     class Changed(np.random.Generator):
         def standard_normal(self, size=None):
