@@ -3,6 +3,7 @@ theme:
   name: material
   font: false
   features: [navigation.tabs, navigation.footer, content.code.copy]
+extra_css: [site.css]
 hooks: [docs/_site.py]
 exclude_docs: "*.py*"
 validation:

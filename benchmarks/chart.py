@@ -1,4 +1,4 @@
-"""Redraw the README's chart from the table in docs/random.md: `python -m benchmarks.chart`."""
+"""Redraw the README's chart from the table in docs/speed/random.md: `python -m benchmarks.chart`."""
 
 from pathlib import Path
 
@@ -16,7 +16,7 @@ CONTENDERS = {
 
 def read_rates() -> dict[str, np.ndarray]:
     """Return each method's values a nanosecond, for each contender."""
-    text = (DOCS / "random.md").read_text(encoding="utf-8")
+    text = (DOCS / "speed" / "random.md").read_text(encoding="utf-8")
     table = text[text.index("| method | ns a value | NumPy | MKL MT19937") :].split("\n\n")[0]
     rates = {}
     for line in table.splitlines()[2:]:
