@@ -1,4 +1,4 @@
-"""Redraw the README's chart from the table in docs/speed/random.md: `python -m benchmarks.chart`."""
+"""Redraw the README's chart from docs/speed/random.md: `python -m benchmarks.chart`."""
 
 from pathlib import Path
 
