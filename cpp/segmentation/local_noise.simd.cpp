@@ -104,12 +104,14 @@ Cleaned LocalNoise<kTarget>::clean(const Layout& layout, std::span<const double>
   }
   const std::vector<Block> blocks = measure_blocks(layout, values, weights);
   const double typical = typical_variance(blocks, values);
+  const std::vector<double> variances = local_variances(blocks, typical);
 
   std::vector<Spike> spikes;
   std::size_t crowded = 0;  // The first row with no spike in its window so far.
   jobs::Pacer pacer(8);
+  auto variance = variances.begin();
   for (const Block& block : blocks) {
-    const double precision = 1 / shrunk_variance(block, typical);
+    const double precision = 1 / *variance++;
     // In sparse data a spike must stand out from the moves, and not just from the zeros.
     const double sharpness = precision * block.density;
     const auto first = static_cast<std::size_t>(layout.offsets[block.series]);

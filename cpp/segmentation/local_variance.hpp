@@ -180,5 +180,21 @@ inline double shrunk_variance(const Block& block, double typical) {
   return typical * std::exp(distance * distance * distance / (distance * distance + doubt));
 }
 
+// Where the noise jumps, a block holds values from both sides, and its variance would overweight
+// the noisy ones. So each takes the greatest of its own and its neighbours' in the series.
+inline std::vector<double> local_variances(const std::vector<Block>& blocks, double typical) {
+  std::vector<double> variances(blocks.size());
+  double previous = 0;
+  for (std::size_t index = 0; index < blocks.size(); ++index) {
+    const double own = variances[index] = shrunk_variance(blocks[index], typical);
+    if (index > 0 && blocks[index - 1].series == blocks[index].series) {
+      variances[index - 1] = std::max(variances[index - 1], own);
+      variances[index] = std::max(own, previous);
+    }
+    previous = own;
+  }
+  return variances;
+}
+
 }  // namespace RANDCORE_TARGET
 }  // namespace randcore::segmentation

@@ -75,8 +75,7 @@ class Tester {
     for (double least = 8; !changes.empty();) {
       const double size = count(changes);
       if (3 * size <= moves) {  // Otherwise too little is left between them to measure.
-        const double price = size * (kPlace + std::log(moves / size) / 2) / sensitivity_;
-        stages.push_back({changes, log_likelihood(changes) - price});
+        stages.push_back({changes, log_likelihood(changes) - size * price(moves / size)});
         // Once real changes start to go, the later stages are worse still.
         const auto best = std::ranges::max_element(stages, {}, &Stage::score);
         if (best != stages.begin() &&
@@ -107,9 +106,31 @@ class Tester {
     }
   }
 
+  // A gentle trend shows at too few lengths for the Allan variance to tell it from a step. So a
+  // series keeps its changes only if they beat a straight line, which is priced as one change.
+  Times without_trends(const Times& changes) const {
+    Times kept;
+    for (auto first = changes.begin(); first != changes.end();) {
+      const auto bound = std::ranges::upper_bound(bounds_, *first);
+      const std::span<const double> own(first, std::lower_bound(first, changes.end(), *bound));
+      const auto size = static_cast<double>(own.size());
+      const double each = price((*bound - bound[-1]) / size);
+      const auto beats_line = [&](const AllanVariance& noise) {
+        const Gains gains = noise.windows().gains(bound[-1], own, *bound);
+        return std::max(gains.steps + each, gains.both) - size * each >= gains.line;
+      };
+      if (std::ranges::any_of(noises_, beats_line)) kept.insert(kept.end(), own.begin(), own.end());
+      first += std::ssize(own);
+    }
+    return kept;
+  }
+
   double inflation() const { return noises_.front().inflation(); }
 
  private:
+  // Of each change, if there is one to every `length` values.
+  double price(double length) const { return (kPlace + std::log(length) / 2) / sensitivity_; }
+
   double log_likelihood(const Times& changes) const {
     double total = 0;
     for (const AllanVariance& noise : noises_) total += noise.log_likelihood(changes);
@@ -196,6 +217,7 @@ Tested test_changes(const Layout& layout, std::span<const Track> tracks,
   for (const std::int64_t row : candidates) times.push_back(clock.time(row));
   Times changes = tester.passing(times, tester.likeliest_stage(times));
   if (relocate) tester.relocate(changes, times);
+  changes = tester.without_trends(changes);
   Tested tested{.changes = {}, .inflation = tester.inflation()};
   for (const double time : changes) tested.changes.push_back(clock.locate(time).first);
   return tested;

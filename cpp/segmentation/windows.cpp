@@ -5,6 +5,18 @@
 #include "jobs/checkpoint.hpp"
 
 namespace randcore::segmentation {
+namespace {
+
+// Weighted sums for the regression of values on time.
+struct Regression {
+  double weight = 0;
+  double time = 0;
+  double value = 0;
+  double square = 0;   // Of times.
+  double product = 0;  // Of times and values.
+};
+
+}  // namespace
 
 Clock::Clock(const Layout& layout) {
   if (!layout.repeats.empty()) times_.push_back(0);
@@ -73,6 +85,48 @@ double Windows::roughness(double start, double end) const {
   const double sum = sums_[clock_->locate(end - 1).first + 1].roughness -
                      sums_[clock_->locate(start).first + 1].roughness;
   return std::max((sum + kPrior) / (end - start - 1 + kPrior), 1.0);
+}
+
+Gains Windows::gains(double start, std::span<const double> changes, double end) const {
+  std::int64_t row = clock_->locate(start).first;
+  // For speed, the line is fitted to the means of a few hundred pieces.
+  const std::int64_t stride = 1 + (clock_->locate(end).first - row) / 512;
+  const Sums first = sums_[row];
+  const Sums last = sums_at(end);
+  const double mean = (last.value - first.value) / (last.weight - first.weight);
+  Regression all;
+  double steps = 0;
+  double square = 0;  // This and `product` are about the segments' own means.
+  double product = 0;
+  for (std::size_t index = 0; index <= changes.size(); ++index) {
+    Regression part;
+    const std::int64_t stop = clock_->locate(index < changes.size() ? changes[index] : end).first;
+    while (row < stop) {
+      const std::int64_t from = std::exchange(row, std::min(row + stride, stop));
+      const double weight = sums_[row].weight - sums_[from].weight;
+      const double value = sums_[row].value - sums_[from].value - mean * weight;
+      const double time = (clock_->time(from) + clock_->time(row)) / 2 - start;
+      part.weight += weight;
+      part.time += weight * time;
+      part.value += value;
+      part.square += weight * time * time;
+      part.product += value * time;
+    }
+    if (part.weight <= 0) continue;
+    steps += part.value * part.value / part.weight;
+    square += part.square - part.time / part.weight * part.time;
+    product += part.product - part.time / part.weight * part.value;
+    all.weight += part.weight;
+    all.time += part.time;
+    all.square += part.square;
+    all.product += part.product;
+  }
+  const auto slope = [](double covariance, double spread) {
+    return spread > 0 ? covariance * covariance / spread : 0;
+  };
+  return {.steps = steps / 2,
+          .line = slope(all.product, all.square - all.time / all.weight * all.time) / 2,
+          .both = (steps + slope(product, square)) / 2};
 }
 
 double Windows::best_split(double start, double middle, double end) const {

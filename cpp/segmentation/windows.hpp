@@ -53,6 +53,13 @@ struct Contrast {
   double square() const { return difference * difference / (before + after); }
 };
 
+// What each model of a series adds to the log-likelihood of one level, in independent noise.
+struct Gains {
+  double steps;
+  double line;
+  double both;  // Of steps, with one slope between them.
+};
+
 class Windows {
  public:
   Windows(const Layout& layout, const Clock& clock, const Track& track);
@@ -77,6 +84,9 @@ class Windows {
 
   // The row near `middle` that best splits a window, by least squares, as a time.
   double best_split(double start, double middle, double end) const;
+
+  // For the series from `start` to `end`, which steps at `changes`.
+  Gains gains(double start, std::span<const double> changes, double end) const;
 
  private:
   struct Sums {

@@ -372,3 +372,26 @@ def test_real_tumours_meet_their_scores(public_data, monkeypatch):
     assert (np.array(events) >= [30, 32, 39, 42]).all()
     assert changes <= 48
     assert scores.coriell(folder, scores.apart)[1] <= 45
+
+
+@pytest.mark.parametrize("sigmas", [[1, 10, 1], [10, 1, 10]])
+def test_a_jump_in_the_noise_is_not_a_change(sigmas):
+    rng = np.random.default_rng(31)
+    found = [rc.segment(rng.normal(0, np.repeat(sigmas, 500))).n_changes > 0 for _ in range(300)]
+    assert np.mean(found) <= 0.05
+
+
+@pytest.mark.parametrize("scale", [1, 1e-100])
+@pytest.mark.parametrize(("size", "rise"), [(100, 3), (200, 2), (1000, 1)])
+def test_a_gentle_trend_is_seldom_cut(size, rise, scale):
+    rng = np.random.default_rng(32)
+    trend = np.linspace(0, rise, size)
+    found = [rc.segment(scale * rng.normal(trend)).n_changes for _ in range(200)]
+    assert np.count_nonzero(found) <= 40
+    assert sum(count > 2 for count in found) <= 2
+
+
+def test_a_short_gain_on_a_trend_is_kept():
+    values = np.random.default_rng(33).normal(np.linspace(0, 3, 2000))
+    values[900:904] += 8
+    assert {900, 904} <= set(rc.segment(values).change_points.tolist())

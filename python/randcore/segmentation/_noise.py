@@ -185,8 +185,9 @@ def _further_tracks(
         bounds = np.union1d(sample.offsets, changes)
         sizes = np.diff(bounds)
         means = (np.add.reduceat(clipped, bounds[:-1]).T / sizes).T
-        residuals = np.sqrt(np.abs(clipped - means.repeat(sizes, axis=0)))
-        further.extend(np.atleast_2d(residuals.T))
+        residuals = np.abs(clipped - means.repeat(sizes, axis=0)) / sigma
+        # Equal residuals must stay equal, or rounding error would be measured as noise.
+        further.extend(np.atleast_2d(np.sqrt(residuals.round(4)).T))
     return [_clean(sample, column) for column in further]
 
 
