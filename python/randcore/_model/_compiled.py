@@ -35,7 +35,7 @@ def compiled_function(
     if not isinstance(pointer, LowLevelCallable):
         return None
     result, _, arguments = pointer.signature.partition(" ")
-    if ctypes.c_int is ctypes.c_long:  # On Windows, ctypes calls every int a long.
+    if ctypes.c_int.__name__ == "c_long":  # On Windows, ctypes calls every int a long.
         arguments = arguments.replace("(long,", "(int,")
     wanted = "(int, double *" + ", double *" * fills_gradient
     takes_data = arguments == f"{wanted}, void *)"
