@@ -44,6 +44,11 @@ CASES = [
 ]
 
 
+def pearson_p_value(found, expected):
+    """SciPy's own test insists on equal totals, which rare bins that are left out would spoil."""
+    return stats.chi2.sf(((found - expected) ** 2 / expected).sum(), len(found) - 1)
+
+
 def fit_p_value(values, distribution):
     edges = np.unique(distribution.ppf(LEVELS))
     edges = edges[distribution.sf(edges) > 1e-5]
@@ -165,7 +170,7 @@ def test_a_dirichlets_shares_and_their_sums_are_betas(alpha):
         expected = np.diff(stats.beta(a, sum(alpha) - a).cdf(edges), prepend=0) * len(rows)
         found = np.bincount(np.searchsorted(edges[:-1], rows[:, part].sum(axis=1)), minlength=14)
         common = expected > 10
-        assert stats.chisquare(found[common], expected[common], sum_check=False).pvalue > 1e-4
+        assert pearson_p_value(found[common], expected[common]) > 1e-4
 
 
 @pytest.mark.parametrize("tiny", [1e-4, 1e-310])

@@ -96,7 +96,7 @@ def test_what_cannot_be_resampled_is_named(data, statistic, options, message):
 @pytest.mark.parametrize("sign", [1, -1])
 def test_bca_of_a_clipped_mean_is_the_clipped_interval_of_the_mean(mean, sign):
     x = SYMMETRIC + mean
-    right = stats.bootstrap((x,), np.mean, rng=1).confidence_interval.high
+    right = stats.bootstrap((x,), np.mean, random_state=1).confidence_interval.high
     found = rc.bootstrap(x, lambda v, axis: sign * np.maximum(v.mean(axis), 0), rng=1).interval
     assert sorted(sign * np.array(found)) == pytest.approx([0, right], abs=0.02)
 
