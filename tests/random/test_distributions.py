@@ -51,7 +51,7 @@ def pearson_p_value(found, expected):
 
 def fit_p_value(values, distribution):
     edges = np.unique(distribution.ppf(LEVELS))
-    edges = edges[distribution.sf(edges) > 1e-5]
+    edges = edges[distribution.cdf(edges) < 1 - 1e-5]
     expected = np.diff(distribution.cdf(edges), prepend=0, append=1) * len(values)
     observed = np.bincount(np.searchsorted(edges, values), minlength=len(expected))
     return stats.chisquare(observed, expected).pvalue
