@@ -7,8 +7,6 @@
 namespace randcore::r_random {
 namespace {
 
-double truncated(double x) { return static_cast<double>(static_cast<std::int64_t>(x)); }
-
 double stirling_term(double x) {
   const double square = x * x;
   return (13860 - (462 - (132 - (99 - 140 / square) / square) / square) / square) / x / 166320;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 
 #include "math/log_gamma.hpp"
 
@@ -10,8 +9,6 @@ namespace randcore::r_random {
 namespace {
 
 constexpr double kLeastModeToReject = 10;
-
-double truncated(double x) { return static_cast<double>(static_cast<std::int64_t>(x)); }
 
 // From 8 on, the published program stops after two of Stirling's terms, and R's draws show it.
 double log_factorial(double k) {

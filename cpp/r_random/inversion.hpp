@@ -10,6 +10,9 @@
 
 namespace randcore::r_random {
 
+// Drops the fraction of x, within 2^63 of 0, without the library call that x86 before SSE4 needs.
+inline double truncated(double x) { return static_cast<double>(static_cast<std::int64_t>(x)); }
+
 class Inversion {
  public:
   static constexpr int kLongest = 111;

@@ -1,6 +1,5 @@
 #include "r_random/poisson.hpp"
 
-#include <cstdint>
 #include <numbers>
 
 namespace randcore::r_random {
@@ -43,10 +42,8 @@ Mass normal_mass(double k, double mean, double root) {
   return {kNormalPeak / root * series, -0.5 * x};
 }
 
-// The floor of x >= 0, without the library call that x86 before SSE4 needs.
-double whole_part(double x) {
-  return x < 0x1p52 ? static_cast<double>(static_cast<std::int64_t>(x)) : x;
-}
+// The floor of any x >= 0.
+double whole_part(double x) { return x < 0x1p52 ? truncated(x) : x; }
 
 }  // namespace
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from randcore import _checks
+from randcore._fdr import q_values
 from randcore._stored import State, Stored
 from randcore._table import Displayed, Parts, Table, counted
 from randcore.likelihood._base import Fixed, SampleModel
@@ -17,16 +18,6 @@ from randcore.likelihood._regression import Regression, require_nested
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-def q_values(p_values: Any) -> Any:
-    """Return Benjamini and Hochberg's adjusted p-values, among those that are not NaN."""
-    from scipy.stats import false_discovery_control
-
-    adjusted, tested = np.array(p_values, float), ~np.isnan(p_values)
-    if tested.any():
-        adjusted[tested] = false_discovery_control(adjusted[tested])
-    return adjusted
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from randcore._display import literal, new_axes
+from randcore._fdr import q_values
 from randcore._stored import Stored, public
 from randcore._table import Displayed, Parts, Table, counted
 from randcore.resampling import _plot
@@ -70,13 +71,7 @@ class ResamplingTest(Stored, Displayed):
     @cached_property
     def q_value(self) -> Any:
         """Benjamini and Hochberg's adjustment, which bounds the share of false calls."""
-        if self.null_distribution is not None:
-            return self.p_value
-        from scipy.stats import false_discovery_control
-
-        q_values = self.p_value.copy()
-        q_values[self.tested] = false_discovery_control(self.p_value[self.tested])
-        return q_values
+        return q_values(self.p_value) if self.null_distribution is None else self.p_value
 
     @property
     def tested(self) -> Any:

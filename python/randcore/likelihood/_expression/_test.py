@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from randcore import _checks, jobs
+from randcore._fdr import q_values
 from randcore.likelihood import _sample
-from randcore.likelihood._comparison import q_values
 from randcore.likelihood._expression import _dispersion, _experiment
 from randcore.likelihood._expression._result import DifferentialExpression
 from randcore.likelihood._sample import Floats
